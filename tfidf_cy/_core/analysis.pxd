@@ -1,0 +1,27 @@
+cimport cython
+
+from tfidf_cy._core.documents cimport Batch, Intake
+from tfidf_cy._core.fold cimport Folder
+from tfidf_cy._core.join cimport Joiner
+from tfidf_cy._core.rewrite cimport Rewriter, WordRules
+from tfidf_cy._core.scan cimport Scanner
+from tfidf_cy._core.tokens cimport Tokens
+
+
+@cython.final
+cdef class Analysis:
+    cdef readonly Intake intake
+    cdef Folder folder
+    cdef Scanner scanner
+    cdef WordRules rules  # may be None
+    cdef Joiner joiner  # may be None
+
+
+@cython.final
+cdef class Reader:
+    cdef Analysis analysis
+    cdef Rewriter rewriter
+    cdef Tokens tokens
+    cdef Tokens spare
+
+    cdef int read(self, Batch batch, size_t task) except -1 nogil

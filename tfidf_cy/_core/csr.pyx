@@ -1,0 +1,248 @@
+"""Weighs blocks of counts, side by side, straight into the arrays of one scipy CSR matrix."""
+
+cimport cython
+cimport numpy as cnp
+from libc.stdint cimport INT32_MAX
+
+import sys
+
+import numpy as np
+from scipy.sparse import csr_array, csr_matrix
+
+from tfidf_cy._core.buffers cimport extend, scratch
+from tfidf_cy._core.parallel cimport Worker, count_workers, run_tasks
+from tfidf_cy._core.rows cimport Counts, Entry, Row
+from tfidf_cy._core.types cimport i32, i64
+from tfidf_cy._core.weighting cimport (
+    NO_NORM, SATURATING, Formula, Weighting, divisor, magnitude, weigh,
+)
+
+cnp.import_array()
+
+ctypedef fused Value:
+    double
+    float
+    i64
+
+ctypedef fused Index:
+    i32
+    i64
+
+# Past this many entries, rows or columns, indices are int64. Tests lower it.
+INT32_LIMIT = INT32_MAX
+
+cdef size_t ENTRIES_PER_TASK = 1 << 14
+
+
+cdef struct Block:
+    void* counts  # a Counts, borrowed from Assembler.owners
+    Formula formula
+    size_t first_column
+    double weight
+
+
+cdef struct Matrix:
+    void* values
+    void* indices
+    void* indptr
+    size_t n_rows
+    size_t n_tasks
+    bint has_wide_indices
+
+
+@cython.final
+cdef class Assembler:
+    """`blocks` holds (Counts, Weighting, weight). `norm` applies to the whole row, last.
+
+    `dtype` is float64, float32 or int64. It reads the Counts as they are at each `assemble`.
+    """
+
+    def __init__(self, blocks, Norm norm, dtype):
+        cdef Counts counts
+        cdef Weighting weighting
+        self.owners, self.blocks = list(blocks), Buffer(sizeof(Block))
+        self.norm, self.type_number = norm, np.dtype(dtype).num
+        if self.type_number not in (cnp.NPY_FLOAT64, cnp.NPY_FLOAT32, cnp.NPY_INT64):
+            raise TypeError(f"cannot write {dtype}")
+        for counts, weighting, weight in self.owners:
+            if weighting.idf is not None and <size_t>len(weighting.idf) != counts.n_columns:
+                raise ValueError("idf must have one value for each column")
+            (<Block*>extend(self.blocks, 1))[0] = Block(
+                <void*>counts, weighting.formula, self.n_columns, weight
+            )
+            self.n_columns += counts.n_columns
+        self.writer = RowWriter(self.blocks, norm, self.type_number)
+
+    cpdef object assemble(self, object n_threads):
+        cdef const Block* blocks = <Block*>self.blocks.data
+        cdef size_t i, row, n_entries = 0, n_rows = (<Counts>blocks[0].counts).rows.size
+        for i in range(self.blocks.size):
+            if (<Counts>blocks[i].counts).rows.size != n_rows:
+                raise ValueError("the blocks must have the same number of rows")
+            for row in range(n_rows):
+                n_entries += row_of(blocks + i, row).length
+
+        cdef bint is_wide = max(n_entries, n_rows, self.n_columns) > <size_t>INT32_LIMIT
+        cdef int index_type = cnp.NPY_INT64 if is_wide else cnp.NPY_INT32
+        cdef cnp.ndarray values = new_array(n_entries, self.type_number)
+        cdef cnp.ndarray indices = new_array(n_entries, index_type)
+        cdef cnp.ndarray indptr = new_array(n_rows + 1, index_type)
+        cdef Matrix matrix = Matrix(
+            cnp.PyArray_DATA(values), cnp.PyArray_DATA(indices), cnp.PyArray_DATA(indptr),
+            n_rows, n_entries // ENTRIES_PER_TASK + 1, is_wide,
+        )
+        if is_wide:
+            fill_indptr(self.blocks, <i64*>matrix.indptr, n_rows)
+        else:
+            fill_indptr(self.blocks, <i32*>matrix.indptr, n_rows)
+
+        cdef RowWriter writer = self.writer
+        if matrix.n_tasks == 1:
+            writer.matrix = matrix
+            writer.run(0)
+        else:
+            workers = [
+                RowWriter(self.blocks, self.norm, self.type_number)
+                for _ in range(count_workers(matrix.n_tasks, n_threads))
+            ]
+            for writer in workers:
+                writer.matrix = matrix
+            run_tasks(workers, matrix.n_tasks)
+        return wrap(values, indices, indptr, (n_rows, self.n_columns))
+
+
+cdef inline Row row_of(const Block* block, size_t row) noexcept nogil:
+    return (<Row*>(<Counts>block.counts).rows.data)[row]
+
+
+cdef inline cnp.ndarray new_array(cnp.npy_intp length, int type_number):
+    return cnp.PyArray_SimpleNew(1, &length, type_number)
+
+
+cdef void fill_indptr(Buffer blocks, Index* indptr, size_t n_rows) noexcept:
+    cdef size_t row, i, end = 0
+    indptr[0] = 0
+    for row in range(n_rows):
+        for i in range(blocks.size):
+            end += row_of(<Block*>blocks.data + i, row).length
+        indptr[row + 1] = end
+
+
+@cython.final
+cdef class RowWriter(Worker):
+    cdef Buffer blocks
+    cdef Norm norm
+    cdef int type_number
+    cdef Matrix matrix
+    cdef Buffer weights
+
+    def __cinit__(self, Buffer blocks, Norm norm, int type_number):
+        self.blocks, self.norm, self.type_number = blocks, norm, type_number
+        self.weights = Buffer(sizeof(double))
+
+    cdef int run(self, size_t task) except -1 nogil:
+        if self.matrix.has_wide_indices:
+            return write_rows(self, <i64*>self.matrix.indptr, task)
+        return write_rows(self, <i32*>self.matrix.indptr, task)
+
+
+cdef int write_rows(RowWriter writer, const Index* indptr, size_t task) except -1 nogil:
+    cdef Matrix matrix = writer.matrix
+    cdef const Block* blocks = <Block*>writer.blocks.data
+    cdef bint is_plain = writer.blocks.size == 1 and blocks[0].weight == 1 and writer.norm == NO_NORM
+    cdef size_t row, first, length
+    cdef Index* indices
+    cdef double* weights
+    cdef double scale
+    for row in range(
+        matrix.n_rows * task // matrix.n_tasks, matrix.n_rows * (task + 1) // matrix.n_tasks
+    ):
+        first, length = indptr[row], indptr[row + 1] - indptr[row]
+        weights, indices = <double*>scratch(writer.weights, length), <Index*>matrix.indices + first
+        if is_plain:
+            scale = weigh_block(blocks, row, weights, indices)
+        else:
+            scale = weigh_blocks(writer, row, weights, indices)
+        if writer.type_number == cnp.NPY_FLOAT64:
+            store(<double*>matrix.values + first, weights, length, scale)
+        elif writer.type_number == cnp.NPY_FLOAT32:
+            store(<float*>matrix.values + first, weights, length, scale)
+        else:
+            store(<i64*>matrix.values + first, weights, length, scale)
+    return 0
+
+
+cdef inline double weigh_block(
+    const Block* block, size_t row, double* weights, Index* indices
+) noexcept nogil:
+    """Write one block's part of a row, and return what its weights are still to be divided by."""
+    cdef Formula formula = block.formula
+    cdef Row counts = row_of(block, row)
+    cdef size_t i, n_terms = 0, first_column = block.first_column
+    cdef double weight, total = 0
+    cdef Entry entry
+    if formula.frequency == SATURATING:
+        for i in range(counts.length):
+            n_terms += counts.entries[i].count
+    cdef double saturation = formula.saturation + formula.saturation_per_term * n_terms
+    for i in range(counts.length):
+        entry = counts.entries[i]
+        indices[i] = first_column + entry.column
+        weights[i] = weight = weigh(&formula, entry.count, entry.column, saturation)
+        total += magnitude(formula.norm, weight)
+    return divisor(formula.norm, total)
+
+
+cdef double weigh_blocks(
+    RowWriter writer, size_t row, double* weights, Index* indices
+) noexcept nogil:
+    """The same for all the blocks, each normalised and then scaled by its weight."""
+    cdef const Block* block
+    cdef size_t i, index, first = 0
+    cdef double scale, total = 0
+    for index in range(writer.blocks.size):
+        block = <Block*>writer.blocks.data + index
+        scale = block.weight / weigh_block(block, row, weights + first, indices + first)
+        for i in range(first, first + row_of(block, row).length):
+            weights[i] *= scale
+            total += magnitude(writer.norm, weights[i])
+        first += row_of(block, row).length
+    return divisor(writer.norm, total)
+
+
+cdef inline void store(
+    Value* values, const double* weights, size_t length, double scale
+) noexcept nogil:
+    cdef size_t i
+    for i in range(length):
+        values[i] = <Value>(weights[i] / scale)
+
+
+cdef dict attributes_of_canonical(sparse_type):
+    template = sparse_type((1, 1))
+    template.has_canonical_format = True
+    return vars(template)
+
+
+cdef dict MATRIX_ATTRIBUTES = attributes_of_canonical(csr_matrix)
+cdef dict ARRAY_ATTRIBUTES = attributes_of_canonical(csr_array)
+cdef dict modules = sys.modules
+cdef object new_object = object.__new__
+
+
+cdef bint wants_sparse_arrays() except -1:
+    """scikit-learn's `sparse_interface` setting, if scikit-learn is loaded."""
+    get_config = getattr(modules.get("sklearn"), "get_config", None) if "sklearn" in modules else None
+    return get_config is not None and get_config().get("sparse_interface") == "sparray"
+
+
+cpdef object wrap(object values, object indices, object indptr, tuple shape):
+    """A CSR matrix of canonical arrays. scipy's constructor would take longer to check them than
+    the whole of a short transform takes, so this fills in a bare instance."""
+    cdef bint as_array = wants_sparse_arrays()
+    cdef dict attributes = (ARRAY_ATTRIBUTES if as_array else MATRIX_ATTRIBUTES).copy()
+    attributes["data"], attributes["indices"], attributes["indptr"] = values, indices, indptr
+    attributes["_shape"] = shape
+    matrix = new_object(csr_array if as_array else csr_matrix)
+    matrix.__dict__ = attributes
+    return matrix

@@ -1,0 +1,16 @@
+cimport cython
+
+from tfidf_cy._core.char_table cimport CharTable
+from tfidf_cy._core.documents cimport Text
+from tfidf_cy._core.tokens cimport Tokens
+
+
+@cython.final
+cdef class Folder:
+    cdef bint lowercase
+    cdef CharTable table
+    cdef object preprocess
+    cdef object decode
+
+    cdef int fold(self, const Text* text, Tokens tokens) except -1 nogil
+    cdef int fold_in_python(self, const Text* text, Tokens tokens) except -1 with gil

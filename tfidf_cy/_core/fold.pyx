@@ -1,0 +1,188 @@
+"""Preprocesses a document into UTF-8: lower case, Unicode form and accents, all in one pass.
+
+A table says what each character becomes. The few documents in which that depends on a character's
+neighbours, such as decomposed text, go through the Python function that the table was made from.
+"""
+
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.unicode cimport PyUnicode_FromKindAndData
+from libc.stdint cimport uint16_t
+from libc.string cimport memcpy, memset
+
+from tfidf_cy._core.buffers cimport Buffer, room, scratch
+from tfidf_cy._core.char_table cimport look_up
+from tfidf_cy._core.documents cimport LATIN1, PACKED, UCS2, UCS4, UTF8, append_str
+from tfidf_cy._core.parallel cimport poll, poll_after
+from tfidf_cy._core.tokens cimport current_row
+from tfidf_cy._core.types cimport u8, u32, unlikely
+from tfidf_cy._core.utf8 cimport decode_checked, to_bytes
+
+ctypedef fused Unit:
+    u8
+    uint16_t
+    u32
+
+
+cdef enum:
+    STEP = 32  # bytes; a fixed count lets the compiler use vector instructions
+    CHARS_PER_RESERVATION = 1024
+    FINAL_SIGMA = 0x3C2
+
+
+cpdef enum Trait:
+    NEEDS_CONTEXT = 1
+    CAPITAL_SIGMA = 2  # its lower case depends on whether it ends a word
+    CASED = 4
+    CASE_IGNORABLE = 8
+
+
+cdef struct Folded:
+    u8[12] text
+    u8 length
+    u8 traits
+    u8 first_class  # the canonical combining classes at either end
+    u8 last_class
+
+
+ENTRY_SIZE = sizeof(Folded)
+
+
+def table_entry(str folded, u8 traits, u8 first_class, u8 last_class):
+    """The entry of a character that becomes `folded`."""
+    cdef bytes encoded = to_bytes(folded)
+    cdef Folded entry
+    memset(&entry, 0, sizeof(Folded))
+    entry.traits, entry.first_class, entry.last_class = traits, first_class, last_class
+    if <size_t>len(encoded) > sizeof(entry.text):
+        entry.traits |= NEEDS_CONTEXT
+    else:
+        entry.length = len(encoded)
+        memcpy(entry.text, <const char*>encoded, entry.length)
+    return PyBytes_FromStringAndSize(<char*>&entry, sizeof(Folded))
+
+
+@cython.final
+cdef class Folder:
+    """Gives what `preprocess(text)` gives. `decode(data, row)` is asked about invalid UTF-8."""
+
+    def __init__(self, bint lowercase, CharTable table not None, preprocess, decode):
+        self.lowercase = lowercase
+        self.table = table
+        self.preprocess = preprocess
+        self.decode = decode
+
+    cdef int fold(self, const Text* text, Tokens tokens) except -1 nogil:
+        """Append the document to `tokens.text`. Returns whether it is known to be ASCII."""
+        cdef size_t start = tokens.text.size
+        cdef bint is_ascii, done
+        if text.encoding not in (LATIN1, UCS2, UCS4):
+            is_ascii = copy_ascii(text, room(tokens.text, text.length), self.lowercase)
+            poll_after(text.length)
+            if is_ascii or text.encoding == PACKED:
+                tokens.text.size += text.length
+                return is_ascii
+            done = decode_utf8(text, tokens.work) and fold_units(
+                self.table, <const u32*>tokens.work.data, tokens.work.size // 4, tokens.text
+            )
+        elif text.encoding == LATIN1:
+            done = fold_units(self.table, <const u8*>text.data, text.length, tokens.text)
+        elif text.encoding == UCS2:
+            done = fold_units(self.table, <const uint16_t*>text.data, text.length, tokens.text)
+        else:
+            done = fold_units(self.table, <const u32*>text.data, text.length, tokens.text)
+        if not done:
+            tokens.text.size = start
+            self.fold_in_python(text, tokens)
+        return False
+
+    cdef int fold_in_python(self, const Text* text, Tokens tokens) except -1 with gil:
+        if text.encoding == UTF8:
+            data = PyBytes_FromStringAndSize(<const char*>text.data, text.length)
+            document = self.decode(data, current_row(tokens))
+        else:
+            document = PyUnicode_FromKindAndData(
+                4 if text.encoding == UCS4 else 2 if text.encoding == UCS2 else 1,
+                text.data,
+                text.length,
+            )
+        return append_str(tokens.text, self.preprocess(document))
+
+
+cdef inline bint copy_ascii(const Text* text, void* target, bint lowercase) noexcept nogil:
+    """Copy first, since only our own buffer may be read past its end. False if not ASCII."""
+    cdef u8* copy = <u8*>target
+    cdef u8* end = copy + text.length
+    cdef u8 to_lower = 0x20 if lowercase else 0
+    cdef u8 all_bits = 0
+    cdef int i
+    memcpy(copy, text.data, text.length)
+    memset(end, 0, STEP)
+    while copy < end:
+        for i in range(STEP):
+            all_bits |= copy[i]
+            copy[i] |= to_lower if <u8>(copy[i] - c"A") < 26 else 0
+        copy += STEP
+    return all_bits < 0x80
+
+
+cdef bint decode_utf8(const Text* text, Buffer work) except -1 nogil:
+    """Write the code points to `work`. False if the bytes are not strict UTF-8."""
+    cdef const u8* data = <const u8*>text.data
+    cdef u32* code_points = <u32*>scratch(work, 4 * <size_t>text.length)
+    cdef size_t width, position = 0, count = 0
+    while position < text.length:
+        poll(count)
+        if data[position] < 0x80:
+            code_points[count], width = data[position], 1
+        else:
+            width = decode_checked(data + position, text.length - position, code_points + count)
+            if width == 0 or 0xD800 <= code_points[count] <= 0xDFFF:
+                return False
+        position += width
+        count += 1
+    work.size = 4 * count
+    return True
+
+
+cdef bint fold_units(CharTable table, const Unit* units, size_t count, Buffer out) except -1 nogil:
+    """Append each character's replacement. False if the text needs more context than that."""
+    cdef const Folded* entry
+    cdef u8* target
+    cdef u8 previous_class = 0
+    cdef size_t i, first = 0, last
+    while first < count:
+        last = min(first + CHARS_PER_RESERVATION, count)
+        poll(last - 1)
+        target = <u8*>room(out, CHARS_PER_RESERVATION * sizeof(entry.text))
+        for i in range(first, last):
+            entry = <const Folded*>look_up(table, units[i])
+            if unlikely(entry.traits & (NEEDS_CONTEXT | CAPITAL_SIGMA) | entry.first_class):
+                if entry.traits & NEEDS_CONTEXT or 0 < entry.first_class < previous_class:
+                    return False
+                if entry.traits & CAPITAL_SIGMA and ends_word(table, units, count, i):
+                    entry = <const Folded*>look_up(table, FINAL_SIGMA)
+            previous_class = entry.last_class
+            memcpy(target, entry, sizeof(Folded))
+            target += entry.length
+        out.size = target - <u8*>out.data
+        first = last
+    return True
+
+
+cdef bint ends_word(CharTable table, const Unit* units, size_t count, size_t at) except -1 nogil:
+    """Unicode's Final_Sigma condition: a cased letter comes before and none after."""
+    return meets_cased(table, units, count, at, -1) and not meets_cased(table, units, count, at, 1)
+
+
+cdef bint meets_cased(
+    CharTable table, const Unit* units, size_t count, size_t at, int direction
+) except -1 nogil:
+    cdef u8 traits
+    at += direction
+    while at < count:  # going down, it wraps around past zero
+        traits = (<const Folded*>look_up(table, units[at])).traits
+        if not traits & CASE_IGNORABLE:
+            return traits & CASED != 0
+        at += direction
+    return False

@@ -1,0 +1,127 @@
+"""Spells out word n-grams. A document's words are joined once, and each n-gram is a span of that.
+
+Looking n-grams up by spelling is what makes `null pointer` and `null_pointer` one feature when the
+separator is `_`.
+"""
+
+cimport cython
+from libc.string cimport memcmp, memcpy
+
+from tfidf_cy._core.buffers cimport copy_padded, extend, room, scratch
+from tfidf_cy._core.parallel cimport poll, poll_after
+from tfidf_cy._core.terms cimport Terms, count_terms, term_length, term_text
+from tfidf_cy._core.tokens cimport document_end, end_document
+from tfidf_cy._core.types cimport Span, bit_length, load_prefix, u8, u32, u64
+
+
+@cython.final
+cdef class Joiner:
+    """Given `wanted` terms, it stops extending an n-gram that cannot begin any of them."""
+
+    def __init__(self, bytes separator, size_t min_n, size_t max_n, Terms wanted=None):
+        self.separator = Buffer(1)
+        memcpy(extend(self.separator, len(separator)), <const char*>separator, len(separator))
+        self.min_n, self.max_n = min_n, max_n
+        self.prefix_bits = Buffer(sizeof(u64))
+        if wanted is not None:
+            with nogil:
+                mark_prefixes(self, wanted)
+
+    cdef int join(self, Tokens words, Tokens spare) except -1 nogil:
+        """Replace the words with their n-grams: shorter ones first, each length in text order."""
+        cdef Span* spans = <Span*>words.spans.data
+        cdef size_t document, n_words, first = 0
+        spare.clear()
+        spare.first_row = words.first_row
+        for document in range(words.ends.size):
+            n_words = document_end(words, document) - first
+            if n_words:
+                move_words(self, <u8*>words.text.data, spans + first, n_words, spare)
+                add_ngrams(self, spans + first, n_words, spare)
+            end_document(spare)
+            first += n_words
+        words.swap(spare)
+        return 0
+
+
+cdef inline int move_words(
+    Joiner joiner, const u8* text, Span* words, size_t n_words, Tokens joined
+) except -1 nogil:
+    """Copy the words, each with the separator after it, and point their spans at the copies."""
+    cdef const u8* separator = <u8*>joiner.separator.data
+    cdef size_t i, length, gap = joiner.separator.size, total = n_words * gap
+    for i in range(n_words):
+        total += words[i].end - words[i].start
+    cdef size_t at = joined.text.size
+    extend(joined.text, total)
+    joined.check_size()
+    cdef u8* target = <u8*>joined.text.data
+    for i in range(n_words):
+        poll(i)
+        length = words[i].end - words[i].start
+        copy_padded(target + at, text + words[i].start, length)
+        copy_padded(target + at + length, separator, gap)
+        words[i] = Span(at, at + length)
+        at += length + gap
+    return 0
+
+
+cdef inline int add_ngrams(
+    Joiner joiner, const Span* words, size_t n_words, Tokens joined
+) except -1 nogil:
+    cdef const u8* text = <u8*>joined.text.data
+    cdef const u64* prefix_bits = <u64*>joiner.prefix_bits.data
+    cdef u32* firsts = <u32*>scratch(joined.work, 4 * n_words)  # of the n-grams still growing
+    cdef size_t i, n_kept, bit, n = 1, n_growing = n_words
+    cdef Span* ngrams
+    cdef int shift = joiner.shift
+    for i in range(n_words):
+        firsts[i] = i
+    while n_growing:
+        poll_after(n * n_growing)
+        ngrams = <Span*>room(joined.spans, n_growing)
+        for i in range(n_growing):
+            ngrams[i] = Span(words[firsts[i]].start, words[firsts[i] + n - 1].end)
+        if n >= joiner.min_n:
+            joined.spans.size += n_growing
+        if n == joiner.max_n:
+            break
+        n_growing -= firsts[n_growing - 1] + n == n_words
+        if prefix_bits != NULL:
+            n_kept = 0
+            for i in range(n_growing):
+                bit = signature(text + ngrams[i].start, ngrams[i].end - ngrams[i].start) >> shift
+                firsts[n_kept] = firsts[i]
+                n_kept += prefix_bits[bit // 64] >> bit % 64 & 1
+            n_growing = n_kept
+        n += 1
+    return 0
+
+
+cdef inline u64 signature(const u8* text, size_t length) noexcept nogil:
+    """A weak hash in constant time. A collision only costs a needless look-up."""
+    cdef size_t last = length - min(length, <size_t>8)
+    return (
+        (load_prefix(text, length) + length) * 0x9E3779B97F4A7C15ULL
+        + load_prefix(text + last, length) * 0xC2B2AE3D27D4EB4FULL
+    )
+
+
+cdef int mark_prefixes(Joiner joiner, Terms terms) except -1 nogil:
+    """Set a bit for whatever comes before any separator in any term."""
+    cdef const u8* separator = <u8*>joiner.separator.data
+    cdef size_t index, at, length, bit, gap = joiner.separator.size
+    cdef int bits = max(bit_length(8 * count_terms(terms)), 15)
+    cdef const u8* text
+    joiner.shift = 64 - bits
+    joiner.prefix_bits.reset_to_zeros(<size_t>1 << (bits - 6))
+    for index in range(count_terms(terms)):
+        poll(index)
+        text, length = term_text(terms, index), term_length(terms, index)
+        for at in range(length + 1 - min(gap, length + 1)):
+            if gap == 0 or text[at] == separator[0] and (
+                gap == 1 or memcmp(text + at, separator, gap) == 0
+            ):
+                bit = signature(text, at) >> joiner.shift
+                (<u64*>joiner.prefix_bits.data)[bit // 64] |= <u64>1 << bit % 64
+    return 0

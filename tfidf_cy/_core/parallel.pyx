@@ -1,0 +1,137 @@
+"""Runs numbered tasks on threads that live for one call, the calling thread among them.
+
+No thread or lock outlives the call, so a fork finds nothing to inherit.
+"""
+
+from cpython.exc cimport PyErr_CheckSignals
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+
+import os
+from _thread import _local, allocate_lock, start_new_thread
+
+cdef extern from * nogil:
+    const int RELAXED "__ATOMIC_RELAXED"
+    size_t fetch_add "__atomic_fetch_add"(size_t* counter, size_t step, int order)
+    void store "__atomic_store_n"(size_t* counter, size_t value, int order)
+
+# With fewer tasks than this to each, a thread costs more to start than it saves.
+cdef size_t TASKS_PER_THREAD = 3
+cdef double SECONDS_BETWEEN_SIGNAL_CHECKS = 0.05
+
+cdef object INTERRUPT = -1  # in place of a task's number, so that it is the first error
+
+cdef object helper_thread = _local()
+
+
+class Cancelled(BaseException):
+    """Unwinds a helper thread once the calling thread has been interrupted."""
+
+
+cdef class Worker:
+    """One thread's share of a job: its private memory, and what it does with a task."""
+
+    cdef int run(self, size_t task) except -1 nogil:
+        raise NotImplementedError
+
+
+def default_threads():
+    """The cores that the process may use, within OMP_NUM_THREADS."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(cores, int(limit) or cores) if limit.isdecimal() else cores
+
+
+cdef size_t count_workers(size_t n_tasks, object n_threads) except 0:
+    cdef size_t worthwhile = n_tasks // TASKS_PER_THREAD
+    if worthwhile < 2:
+        return 1
+    return min(worthwhile, n_threads or default_threads())
+
+
+cdef int checkpoint() except -1 with gil:
+    PyErr_CheckSignals()
+    cdef Job job = getattr(helper_thread, "job", None)
+    if job is not None and job.cancelled:
+        raise Cancelled
+    return 0
+
+
+cdef double now() noexcept nogil:
+    cdef timespec time
+    clock_gettime(CLOCK_MONOTONIC, &time)
+    return time.tv_sec + 1e-9 * time.tv_nsec
+
+
+cdef class Job:
+    cdef size_t next_task
+    cdef size_t n_tasks
+    cdef bint cancelled
+    cdef dict errors  # by task, so that the one reported does not depend on timing
+
+    cdef int work(self, Worker worker, bint check_signals) except -1:
+        cdef size_t task = 0
+        cdef double last_check = now()
+        try:
+            with nogil:
+                while True:
+                    task = fetch_add(&self.next_task, 1, RELAXED)
+                    if task >= self.n_tasks:
+                        break
+                    worker.run(task)
+                    if check_signals and now() - last_check > SECONDS_BETWEEN_SIGNAL_CHECKS:
+                        checkpoint()
+                        last_check = now()
+        except BaseException as error:
+            self.fail(task, error)
+        return 0
+
+    cdef int fail(self, size_t task, error) except -1:
+        """Start no more tasks. Running ones finish, unless the error is an interrupt."""
+        store(&self.next_task, self.n_tasks, RELAXED)
+        if isinstance(error, Exception):
+            self.errors[task] = error
+        elif not self.cancelled:
+            self.cancelled = True
+            self.errors[INTERRUPT] = error
+        return 0
+
+    def help(self, Worker worker, finished):
+        try:
+            helper_thread.job = self
+            self.work(worker, False)
+        finally:
+            finished.release()
+
+    cdef int wait(self, finished) except -1:
+        while True:
+            try:
+                return finished.acquire()
+            except BaseException as interrupt:
+                self.cancelled = True
+                self.errors[INTERRUPT] = interrupt
+
+
+cdef int run_tasks(list workers, size_t n_tasks) except -1:
+    """Share out the tasks. Every thread has stopped by the time this returns or raises."""
+    cdef Job job = Job()
+    job.n_tasks, job.errors = n_tasks, {}
+    helpers = []
+    try:
+        for worker in workers[1:]:
+            finished = allocate_lock()
+            finished.acquire()
+            try:
+                start_new_thread(job.help, (worker, finished))
+            except RuntimeError:  # out of threads: those already running share the work
+                break
+            helpers.append(finished)
+        job.work(workers[0], True)
+    finally:
+        for finished in helpers:
+            job.wait(finished)
+    if job.errors:
+        try:
+            raise job.errors[min(job.errors)]
+        finally:
+            job.errors = None
+    return 0

@@ -1,0 +1,35 @@
+cimport cython
+
+from tfidf_cy._core.buffers cimport Buffer
+from tfidf_cy._core.terms cimport Terms
+from tfidf_cy._core.tokens cimport Tokens
+from tfidf_cy._core.vocabulary cimport Vocabulary
+
+
+@cython.final
+cdef class WordRules:
+    cdef list filters
+    cdef object lower
+    cdef frozenset stop_words
+    cdef object stem
+    cdef object lock
+    cdef object blame
+    cdef Vocabulary stop_table
+    cdef dict answers
+    cdef size_t cached_chars
+
+    cdef object apply(self, str word, size_t row)
+    cdef object finish(self, object word)
+
+
+@cython.final
+cdef class Rewriter:
+    cdef WordRules rules
+    cdef Vocabulary seen
+    cdef Terms outputs
+    cdef Buffer output_starts  # size_t: the outputs of seen word i run from entry i to i + 1
+
+    cdef int rewrite(self, Tokens tokens, Tokens spare) except -1 nogil
+    cdef int drop_stop_words(self, Tokens tokens) except -1 nogil
+    cdef int learn(self, Tokens tokens) except -1 with gil
+    cdef void forget(self) noexcept nogil

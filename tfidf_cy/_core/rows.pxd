@@ -1,0 +1,44 @@
+cimport cython
+
+from tfidf_cy._core.buffers cimport Buffer
+from tfidf_cy._core.types cimport i32, u32
+
+
+cdef struct Entry:
+    u32 column
+    i32 count
+
+
+cdef struct Row:
+    Entry* entries  # in order of column
+    size_t length
+
+
+@cython.final
+cdef class Counts:
+    cdef Buffer rows
+    cdef list storage  # the Buffers that the rows point into
+    cdef readonly size_t n_columns
+
+
+@cython.final
+cdef class RowCounter:
+    cdef Counts counts
+    cdef bint is_signed
+    cdef int key_bits
+    cdef Buffer entries  # the part of the storage that this counter is filling
+    cdef Buffer work
+
+    cdef int count(self, size_t row, u32* keys, size_t n_keys) except -1 nogil
+    cdef int start_storage(self, size_t n_entries) except -1 with gil
+    cdef int restart(self, Counts counts) except -1
+
+
+cdef inline size_t keep_known(u32* target, const u32* keys, size_t n_keys) noexcept nogil:
+    """Copy the keys other than NO_ID, without a branch, and return how many. May be in place."""
+    cdef size_t i, n_kept = 0
+    cdef u32 key
+    for i in range(n_keys):
+        target[n_kept] = key = keys[i]
+        n_kept += key != <u32>-1
+    return n_kept

@@ -1,0 +1,33 @@
+"""The choice of instruction set: the best that the processor has, unless a test says otherwise."""
+
+ctypedef void (*Classify)(const u8*, size_t, const u8*, u64*) noexcept nogil
+ctypedef size_t (*FindEdges)(const u64*, size_t, u32, u32*) noexcept nogil
+ctypedef void (*Rank)(const u32*, size_t, u32*) noexcept nogil
+
+cdef extern from "simd.h" nogil:
+    int best_level()
+    Classify classify_at(int level)
+    FindEdges find_edges_at(int level)
+    Rank rank_at(int level)
+
+SUPPORTED = ("portable", "avx2", "avx512")[:best_level() + 1]
+
+cdef int level = best_level()
+
+
+def use(str instruction_set):
+    """Switch the process to one of SUPPORTED."""
+    global level
+    level = SUPPORTED.index(instruction_set)
+
+
+cdef void classify(const u8* text, size_t blocks, const u8* members, u64* masks) noexcept nogil:
+    classify_at(level)(text, blocks, members, masks)
+
+
+cdef size_t find_edges(const u64* masks, size_t blocks, u32 offset, u32* edges) noexcept nogil:
+    return find_edges_at(level)(masks, blocks, offset, edges)
+
+
+cdef void rank(const u32* keys, size_t count, u32* ranks) noexcept nogil:
+    rank_at(level)(keys, count, ranks)

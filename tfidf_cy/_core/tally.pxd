@@ -1,0 +1,21 @@
+"""Counting terms by id."""
+
+from tfidf_cy._core.types cimport u32, u64
+
+
+cdef struct Tally:
+    u64 count
+    u32 n_documents
+    u32 last_row_plus_one
+
+
+cdef inline void tally(Tally* tallies, const u32* ids, size_t n_ids, size_t row) noexcept nogil:
+    """Count one document's ids."""
+    cdef u32 row_plus_one = row + 1
+    cdef Tally* entry
+    cdef size_t i
+    for i in range(n_ids):
+        entry = tallies + ids[i]
+        entry.count += 1
+        entry.n_documents += entry.last_row_plus_one != row_plus_one
+        entry.last_row_plus_one = row_plus_one

@@ -1,0 +1,137 @@
+"""A list of strings in one block of UTF-8, which become Python objects only when asked for."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from libc.string cimport memchr, memcpy
+
+import numpy as np
+
+from tfidf_cy._core.documents cimport append_str
+from tfidf_cy._core.parallel cimport poll
+from tfidf_cy._core.types cimport i64, prefetch, u32
+from tfidf_cy._core.utf8 cimport decode_checked, is_ascii_word, is_continuation, to_str
+
+cnp.import_array()
+
+
+@cython.final
+@cython.no_gc
+cdef class Terms:
+    def __cinit__(self):
+        self.text = Buffer(1)
+        self.offsets = Buffer(sizeof(u64), 1)
+        room(self.text, 0)
+
+    def __init__(self, strings=()):
+        for string in strings:
+            append_str(self.text, string)
+            end_term(self)
+
+    def __len__(self):
+        return count_terms(self)
+
+    def __getitem__(self, size_t index):
+        if index >= count_terms(self):
+            raise IndexError(index)
+        return to_str(term_text(self, index), term_length(self, index))
+
+    def __eq__(self, other):
+        return isinstance(other, Terms) and all(
+            map(np.array_equal, self.to_arrays(), other.to_arrays())
+        )
+
+    def __reduce__(self):
+        return from_arrays, self.to_arrays()
+
+    def to_list(self):
+        cdef list strings = []
+        cdef size_t index
+        for index in range(count_terms(self)):
+            if index % 0x10000 == 0:
+                PyErr_CheckSignals()
+            strings.append(to_str(term_text(self, index), term_length(self, index)))
+        return strings
+
+    def to_arrays(self):
+        """The bytes, shared and read-only, and each term's length in the narrowest type."""
+        lengths = np.diff(np.frombuffer(self.offsets, np.uint64))
+        text = np.frombuffer(self.text, np.uint8)
+        text.flags.writeable = False
+        return text, lengths.astype(np.min_scalar_type(lengths.max(initial=0)))
+
+    def has_byte(self, u8 byte):
+        return memchr(self.text.data, byte, self.text.size) != NULL
+
+    def take(self, indices):
+        cdef cnp.ndarray checked = np.ascontiguousarray(indices, np.int64)
+        cdef const i64* index = <i64*>cnp.PyArray_DATA(checked)
+        cdef size_t i, count = checked.size
+        cdef Terms taken = Terms()
+        if count and not 0 <= checked.min() <= checked.max() < len(self):
+            raise IndexError("term index out of range")
+        with nogil:
+            room(taken.offsets, count)
+            room(taken.text, count * (self.text.size // self.offsets.size + 1))
+            for i in range(count):
+                poll(i)
+                if i + 16 < count:
+                    prefetch(<u64*>self.offsets.data + index[i + 16])
+                    prefetch(term_text(self, index[i + 8]))
+                add_term(taken, term_text(self, index[i]), term_length(self, index[i]))
+        return taken
+
+
+def concatenate(parts):
+    cdef Terms joined = Terms(), part
+    cdef size_t index
+    cdef u64* offsets
+    for part in parts:
+        PyErr_CheckSignals()
+        offsets = <u64*>extend(joined.offsets, count_terms(part))
+        for index in range(count_terms(part)):
+            offsets[index] = joined.text.size + (<u64*>part.offsets.data)[index + 1]
+        memcpy(extend(joined.text, part.text.size), part.text.data, part.text.size)
+    return joined
+
+
+def from_arrays(text, lengths):
+    """The inverse of `Terms.to_arrays`, which trusts neither array."""
+    if not (text.dtype == np.uint8 and lengths.dtype.kind == "u" and text.ndim == lengths.ndim == 1):
+        raise ValueError("the terms' arrays have the wrong type or shape")
+    cdef Terms terms = Terms()
+    terms.offsets.reset_to_zeros(len(lengths) + 1)
+    offsets = np.frombuffer(terms.offsets, np.uint64)[1:]
+    offsets[:] = lengths
+    terms.text.reset_to_zeros(len(text))
+    np.frombuffer(terms.text, np.uint8)[:] = text
+    if not accumulate_offsets(terms):
+        raise ValueError("the terms' lengths do not fit their text")
+    if not is_utf8(<u8*>terms.text.data, terms.text.size):
+        raise ValueError("a term is not UTF-8")
+    return terms
+
+
+cdef bint accumulate_offsets(Terms terms) noexcept:
+    """Turn lengths into offsets. False unless they cut the whole text into whole characters."""
+    cdef u64* offsets = <u64*>terms.offsets.data
+    cdef const u8* text = <u8*>terms.text.data
+    cdef size_t index, end = 0
+    for index in range(1, terms.offsets.size):
+        if offsets[index] > terms.text.size - end or is_continuation(text[end]):
+            return False
+        end += offsets[index]
+        offsets[index] = end
+    return end == terms.text.size
+
+
+cdef bint is_utf8(const u8* padded_text, size_t length) noexcept:
+    cdef size_t width = 1, position = 0
+    cdef u32 code_point = 0
+    while width and position < length:
+        if is_ascii_word(padded_text + position):
+            width = 8
+        else:
+            width = decode_checked(padded_text + position, length - position, &code_point)
+        position += width
+    return width != 0

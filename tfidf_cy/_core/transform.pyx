@@ -1,0 +1,150 @@
+"""Counts documents' terms in known columns. One Transformer serves any number of threads."""
+
+cimport cython
+from cpython.list cimport PyList_GET_SIZE
+
+from tfidf_cy._core.analysis cimport Analysis, Reader
+from tfidf_cy._core.buffers cimport Buffer, extend, scratch
+from tfidf_cy._core.columns cimport Columns
+from tfidf_cy._core.csr cimport Assembler
+from tfidf_cy._core.documents cimport Batch, task_start
+from tfidf_cy._core.parallel cimport Worker, count_workers, run_tasks
+from tfidf_cy._core.rows cimport Counts, RowCounter, keep_known
+from tfidf_cy._core.tokens cimport document_end
+from tfidf_cy._core.types cimport u32
+from tfidf_cy._core.weighting cimport NO_NORM, Weighting
+
+cdef size_t FEW_DOCUMENTS = 16
+cdef size_t FEW_CHARACTERS = 8192  # for so little, the GIL is not worth releasing
+
+# Workers are kept between calls, with their word caches, unless a large document has bloated them.
+cdef size_t MAX_IDLE_WORKERS = 16
+cdef size_t MAX_IDLE_BYTES = 16 << 20
+
+
+@cython.final
+cdef class TransformWorker(Worker):
+    cdef Reader reader
+    cdef Columns columns
+    cdef Buffer keys
+    cdef RowCounter counter
+    cdef Batch batch
+    cdef size_t first_row  # the batch's, within the Counts
+
+    def __cinit__(self, Analysis analysis, Columns columns):
+        self.reader, self.columns, self.keys = Reader(analysis), columns, Buffer(sizeof(u32))
+        self.counter = RowCounter(Counts(columns.n_columns), columns.is_signed)
+
+    cdef int run(self, size_t task) except -1 nogil:
+        self.reader.read(self.batch, task)
+        cdef u32* keys = <u32*>scratch(self.keys, self.reader.tokens.spans.size)
+        cdef size_t document, end, n_known, first = 0
+        cdef size_t first_row = self.first_row + task_start(self.batch, task)
+        self.columns.assign(self.reader.tokens, keys)
+        for document in range(self.reader.tokens.ends.size):
+            end = document_end(self.reader.tokens, document)
+            n_known = keep_known(keys + first, keys + first, end - first)
+            self.counter.count(first_row + document, keys + first, n_known)
+            first = end
+        return 0
+
+    cdef bint is_bloated(self) noexcept:
+        return self.reader.tokens.footprint() + self.reader.spare.footprint() > MAX_IDLE_BYTES
+
+
+@cython.final
+cdef class Server:
+    """Everything that a call on a few documents needs, so that it allocates only its result."""
+
+    cdef TransformWorker worker
+    cdef Assembler assembler
+
+    def __cinit__(self, Transformer transformer):
+        self.worker = TransformWorker(transformer.analysis, transformer.columns)
+        self.worker.batch = Batch()
+        self.assembler = Assembler(
+            [(self.worker.counter.counts, transformer.weighting, 1)], NO_NORM, transformer.dtype
+        )
+
+    cdef object serve(self, list documents):
+        cdef Batch batch = self.worker.batch
+        cdef RowCounter counter = self.worker.counter
+        cdef size_t task
+        for document in documents:
+            self.worker.reader.analysis.intake.add(batch, document)
+        counter.counts.rows.size = counter.entries.size = 0
+        extend(counter.counts.rows, batch.texts.size)
+        for task in range(batch.task_starts.size):
+            self.worker.run(task)
+        batch.clear()
+        matrix = self.assembler.assemble(1)
+        if PyList_GET_SIZE(counter.counts.storage) > 1:
+            del counter.counts.storage[:PyList_GET_SIZE(counter.counts.storage) - 1]
+        return matrix
+
+
+@cython.final
+cdef class Transformer:
+    cdef readonly Analysis analysis
+    cdef readonly Columns columns
+    cdef readonly Weighting weighting
+    cdef object dtype
+    # A call takes what it needs from these and gives it back only on success.
+    cdef list idle_workers
+    cdef list idle_servers
+
+    def __init__(
+        self, Analysis analysis not None, Columns columns not None, Weighting weighting not None,
+        dtype,
+    ):
+        self.analysis, self.columns, self.weighting = analysis, columns, weighting
+        self.dtype = dtype
+        self.idle_workers, self.idle_servers = [], []
+
+    def transform_few(self, documents):
+        """The matrix for a short list of short strings, and None for any other input."""
+        if type(documents) is not list or not are_few(documents):
+            return None
+        cdef Server server = self.idle_servers.pop() if self.idle_servers else Server(self)
+        matrix = server.serve(documents)
+        if <size_t>len(self.idle_servers) < MAX_IDLE_WORKERS and not server.worker.is_bloated():
+            self.idle_servers.append(server)
+        return matrix
+
+    def count(self, batches, n_threads):
+        """The Counts of all the batches' documents."""
+        cdef Counts counts = Counts(self.columns.n_columns)
+        cdef list workers = []
+        cdef TransformWorker worker
+        cdef Batch batch
+        cdef size_t n_workers
+        for batch in batches:
+            n_workers = count_workers(batch.task_starts.size, n_threads)
+            while <size_t>len(workers) < n_workers:
+                worker = (
+                    self.idle_workers.pop() if self.idle_workers
+                    else TransformWorker(self.analysis, self.columns)
+                )
+                worker.counter.restart(counts)
+                workers.append(worker)
+            for worker in workers:
+                worker.batch, worker.first_row = batch, counts.rows.size
+            extend(counts.rows, batch.texts.size)
+            run_tasks(workers[:n_workers], batch.task_starts.size)
+        for worker in workers:
+            worker.batch = None
+            worker.counter.restart(None)
+            if <size_t>len(self.idle_workers) < MAX_IDLE_WORKERS and not worker.is_bloated():
+                self.idle_workers.append(worker)
+        return counts
+
+
+cdef bint are_few(list documents) except -1:
+    cdef size_t n_characters = 0
+    if <size_t>len(documents) > FEW_DOCUMENTS:
+        return False
+    for document in documents:
+        if type(document) is not str:
+            return False
+        n_characters += len(<str>document)
+    return n_characters <= FEW_CHARACTERS

@@ -1,0 +1,41 @@
+"""Fixed-width types, and the machine operations that C has no operator for."""
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+ctypedef uint8_t u8
+ctypedef uint32_t u32
+ctypedef uint64_t u64
+ctypedef int32_t i32
+ctypedef int64_t i64
+
+
+cdef extern from * nogil:
+    # The id of a term that is unknown or dropped. As an int32 it reads -1.
+    const u32 NO_ID "UINT32_MAX"
+
+    void prefetch "__builtin_prefetch"(const void* address)
+    int leading_zeros "__builtin_clzll"(u64 nonzero)
+    u64 swap_bytes "__builtin_bswap64"(u64 value)
+    bint unlikely(bint condition)
+
+
+cdef struct Span:
+    u32 start
+    u32 end
+
+
+cdef inline u64 load_u64(const u8* address) noexcept nogil:
+    cdef u64 value = 0
+    memcpy(&value, address, 8)
+    return value
+
+
+cdef inline u64 load_prefix(const u8* address, size_t length) noexcept nogil:
+    """The first `length` of eight bytes, the rest zero. Shifts in two steps, as 64 is too far."""
+    cdef size_t half = 4 * min(length, <size_t>8)
+    return load_u64(address) & ~(<u64>-1 << half << half)
+
+
+cdef inline int bit_length(u64 value) noexcept nogil:
+    return 64 - leading_zeros(value | 1)

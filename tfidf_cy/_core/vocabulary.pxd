@@ -1,0 +1,22 @@
+cimport cython
+
+from tfidf_cy._core.buffers cimport Buffer
+from tfidf_cy._core.terms cimport Terms
+from tfidf_cy._core.tokens cimport Tokens
+from tfidf_cy._core.types cimport u32
+
+
+@cython.final
+@cython.no_gc
+cdef class Vocabulary:
+    cdef readonly Terms terms  # a term's id is its place here
+    cdef Buffer slots
+    cdef int shift  # turns a 64-bit hash into a slot's index
+
+    # Each writes one id for each token or term. `find` gives NO_ID where `intern` would add.
+    cdef int find(self, Tokens tokens, u32* ids) except -1 nogil
+    cdef int intern(self, Tokens tokens, u32* ids) except -1 nogil
+    cdef int intern_terms(self, Terms terms, u32* ids) except -1 nogil
+
+    cdef int reserve(self, size_t n_terms) except -1 nogil
+    cdef void clear(self) noexcept nogil

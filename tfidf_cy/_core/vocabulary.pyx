@@ -1,0 +1,228 @@
+"""A hash table from strings to dense ids, with open addressing.
+
+A short string lies in its slot, so most look-ups touch one cache line; a long one is confirmed by
+its bytes. Strings are hashed a block at a time, and their slots prefetched, before any is probed.
+The hash is seeded at random, which never shows in the ids.
+"""
+
+cimport cython
+from libc.string cimport memcmp
+
+import os
+
+from tfidf_cy._core.parallel cimport poll
+from tfidf_cy._core.terms cimport add_term, count_terms, term_length, term_text
+from tfidf_cy._core.types cimport (
+    Span, bit_length, load_prefix, load_u64, prefetch, u8, u64, unlikely,
+)
+
+from tfidf_cy.errors import LimitError
+
+cdef extern from "simd.h" nogil:
+    u64 multiply_and_fold(u64 a, u64 b)
+
+
+cdef enum:
+    BLOCK = 128
+    LONGEST_INLINE = 11
+    LONG_KEY = 0xFF
+    MAX_TERMS = 2_000_000_000  # ids and columns are int32
+
+
+cdef u64 GOLDEN_RATIO = 0x9E3779B97F4A7C15
+cdef u64 SEED_A = int.from_bytes(os.urandom(8))
+cdef u64 SEED_B = int.from_bytes(os.urandom(8))
+
+
+cdef struct Slot:
+    u64 head  # the first eight bytes, or a long string's hash
+    u32 tail  # the next three bytes above the length, or LONG_KEY
+    u32 id_plus_one  # so that zeroed memory is an empty table, and a miss gives NO_ID
+
+
+cdef struct Key:
+    u64 head
+    u32 tail
+    u32 length
+    const u8* text
+    size_t home
+
+
+cdef u64[LONGEST_INLINE + 1] HEAD_MASKS
+cdef u32[LONGEST_INLINE + 1] TAIL_MASKS
+for length in range(LONGEST_INLINE + 1):
+    HEAD_MASKS[length] = 256 ** min(length, 8) - 1
+    TAIL_MASKS[length] = (256 ** max(length - 8, 0) - 1) << 8
+
+
+cdef inline u64 hash_long(const u8* text, size_t length) noexcept nogil:
+    cdef u64 state = SEED_B ^ length
+    cdef size_t at = 0
+    while at + 16 < length:
+        state = multiply_and_fold(load_u64(text + at) ^ SEED_A, load_u64(text + at + 8) ^ state)
+        at += 16
+    return multiply_and_fold(
+        load_prefix(text + at, length - at) ^ SEED_A, load_u64(text + length - 8) ^ state
+    )
+
+
+cdef inline void make_key(
+    Key* key, const u8* text, u32 length, const Slot* slots, int shift
+) noexcept nogil:
+    cdef u64 head
+    cdef u32 tail
+    if unlikely(length > LONGEST_INLINE):
+        head, tail = hash_long(text, length), LONG_KEY
+    else:
+        head = load_u64(text) & HEAD_MASKS[length]
+        tail = <u32>load_u64(text + 7) & TAIL_MASKS[length] | length
+    cdef size_t home = multiply_and_fold(head ^ SEED_A, tail ^ SEED_B) * GOLDEN_RATIO >> shift
+    prefetch(slots + home)
+    key[0] = Key(head, tail, length, text, home)
+
+
+cdef inline size_t keys_of_tokens(
+    Vocabulary table, Tokens tokens, size_t first, Key* keys
+) noexcept nogil:
+    cdef const u8* text = <u8*>tokens.text.data
+    cdef const Span* spans = <Span*>tokens.spans.data + first
+    cdef const Slot* slots = <Slot*>table.slots.data
+    cdef size_t i, count = min(<size_t>BLOCK, tokens.spans.size - first)
+    cdef int shift = table.shift
+    for i in range(count):
+        make_key(keys + i, text + spans[i].start, spans[i].end - spans[i].start, slots, shift)
+    return count
+
+
+cdef inline size_t keys_of_terms(
+    Vocabulary table, Terms terms, size_t first, Key* keys
+) noexcept nogil:
+    cdef size_t i, count = min(<size_t>BLOCK, count_terms(terms) - first)
+    for i in range(count):
+        make_key(
+            keys + i, term_text(terms, first + i), term_length(terms, first + i),
+            <Slot*>table.slots.data, table.shift,
+        )
+    return count
+
+
+cdef inline Slot* probe(Slot* slots, size_t mask, Terms terms, const Key* key) noexcept nogil:
+    """The slot that holds the key, or else the empty one where it belongs."""
+    cdef size_t index = key.home
+    cdef Slot* slot
+    cdef u64 difference
+    while True:
+        slot = slots + index
+        difference = (slot.head ^ key.head) | (slot.tail ^ key.tail)
+        # One test for "a hit or empty": either is likely, so two tests would often be mispredicted.
+        if not unlikely(min(difference, <u64>slot.id_plus_one) != 0):
+            if not unlikely(key.tail == LONG_KEY) or slot.id_plus_one == 0:
+                return slot
+            if term_length(terms, slot.id_plus_one - 1) == key.length:
+                if memcmp(term_text(terms, slot.id_plus_one - 1), key.text, key.length) == 0:
+                    return slot
+        index = (index + 1) & mask
+
+
+cdef inline int intern_keys(
+    Vocabulary table, const Key* keys, size_t count, u32* ids
+) except -1 nogil:
+    cdef Slot* slots = <Slot*>table.slots.data
+    cdef size_t i, mask = table.slots.size - 1
+    cdef Slot* slot
+    for i in range(count):
+        slot = probe(slots, mask, table.terms, keys + i)
+        if unlikely(slot.id_plus_one == 0):
+            add_term(table.terms, keys[i].text, keys[i].length)
+            slot[0] = Slot(keys[i].head, keys[i].tail, count_terms(table.terms))
+        ids[i] = slot.id_plus_one - 1
+    return 0
+
+
+cdef int too_many_terms() except -1 with gil:
+    raise LimitError(f"There are more than {MAX_TERMS:,} distinct terms, which is the limit.")
+
+
+cdef int repeated_term(Terms terms, size_t index) except -1 with gil:
+    raise ValueError(f"the term {terms[index]!r:.60} occurs twice")
+
+
+@cython.final
+@cython.no_gc
+cdef class Vocabulary:
+    """Starts with `terms`, which must be distinct, and appends new ones to that same object."""
+
+    def __cinit__(self, Terms terms=None):
+        self.terms = Terms() if terms is None else terms
+        self.slots = Buffer(sizeof(Slot))
+        with nogil:
+            self.reserve(count_terms(self.terms))
+
+    cdef int reserve(self, size_t n_terms) except -1 nogil:
+        """Keep the table at most half full. A small one, cheap to keep sparse, is emptier."""
+        if 2 * n_terms < self.slots.size:
+            return 0
+        if n_terms > MAX_TERMS:
+            too_many_terms()
+        cdef int bits = max(bit_length(2 * n_terms), min(bit_length(8 * n_terms), 16), 9)
+        cdef Key[BLOCK] keys
+        cdef Slot* slot
+        cdef size_t i, first = 0, n_slots = <size_t>1 << bits
+        self.slots.reset_to_zeros(n_slots)
+        self.shift = 64 - bits
+        self.slots.size = 0  # until it is whole: after an error, the next call starts again
+        # In order of id, so that common words, which are met first, stay in their home slots.
+        while first < count_terms(self.terms):
+            poll(first + BLOCK - 1)
+            for i in range(keys_of_terms(self, self.terms, first, keys)):
+                slot = probe(<Slot*>self.slots.data, n_slots - 1, self.terms, keys + i)
+                if unlikely(slot.id_plus_one != 0):
+                    repeated_term(self.terms, first + i)
+                slot[0] = Slot(keys[i].head, keys[i].tail, first + i + 1)
+            first += BLOCK
+        self.slots.size = n_slots
+        return 0
+
+    cdef void clear(self) noexcept nogil:
+        """Forget every term. Only the `intern` methods may come next."""
+        self.terms.text.size, self.terms.offsets.size = 0, 1
+        self.slots.release()
+
+    cdef int find(self, Tokens tokens, u32* ids) except -1 nogil:
+        cdef Slot* slots = <Slot*>self.slots.data
+        cdef size_t i, first = 0, mask = self.slots.size - 1
+        cdef Key[BLOCK] keys
+        while first < tokens.spans.size:
+            poll(first + BLOCK - 1)
+            for i in range(keys_of_tokens(self, tokens, first, keys)):
+                ids[first + i] = probe(slots, mask, self.terms, keys + i).id_plus_one - 1
+            first += BLOCK
+        return 0
+
+    cdef int intern(self, Tokens tokens, u32* ids) except -1 nogil:
+        cdef Key[BLOCK] keys
+        cdef size_t first = 0
+        while first < tokens.spans.size:
+            poll(first + BLOCK - 1)
+            self.reserve(count_terms(self.terms) + BLOCK)
+            intern_keys(self, keys, keys_of_tokens(self, tokens, first, keys), ids + first)
+            first += BLOCK
+        return 0
+
+    cdef int intern_terms(self, Terms terms, u32* ids) except -1 nogil:
+        cdef Key[BLOCK] keys
+        cdef size_t first = 0
+        self.reserve(count_terms(terms))
+        while first < count_terms(terms):
+            poll(first + BLOCK - 1)
+            self.reserve(count_terms(self.terms) + BLOCK)
+            intern_keys(self, keys, keys_of_terms(self, terms, first, keys), ids + first)
+            first += BLOCK
+        return 0
+
+    def add(self, Terms terms not None):
+        """Intern the terms, and return their ids as a Buffer of int32."""
+        cdef Buffer ids = Buffer(sizeof(u32), count_terms(terms))
+        with nogil:
+            self.intern_terms(terms, <u32*>ids.data)
+        return ids
