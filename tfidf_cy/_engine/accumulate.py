@@ -1,0 +1,68 @@
+"""Counts a stream of documents, or many calls' worth, in bounded memory and without pruning."""
+
+from tfidf_cy._engine.analyzer import Analyzer
+from tfidf_cy._engine.candidates import find_candidates
+from tfidf_cy._engine.corpus import Corpus
+from tfidf_cy._engine.inputs import Documents
+from tfidf_cy._engine.locks import ForkSafeLock
+from tfidf_cy._engine.spellings import combine
+from tfidf_cy._engine.term_counts import TermCounts, require_same_settings, term_settings
+
+PENDING_BYTES = 64 << 20  # of word ids, past which they are summed up and dropped
+
+
+class Accumulator:
+    """Small additions only append word ids; the terms are sorted and summed when asked for."""
+
+    def __init__(self, counted: TermCounts | None = None) -> None:
+        self._lock = ForkSafeLock()
+        self._counted = counted
+        self._pending: Corpus | None = None
+
+    def add(self, documents: Documents, analyzer: Analyzer, n_threads: int | None) -> None:
+        """Add all the documents or, after any error, none."""
+        with self._lock:
+            if self._pending is not None and self._pending.analyzer is not analyzer:
+                self.total(n_threads)
+            if self._counted is not None and self._pending is None:
+                require_same_settings(self._counted.settings, term_settings(analyzer.options))
+            counted, pending = self._counted, self._pending
+            corpus = pending or Corpus(analyzer, n_threads)
+            position = corpus.position()
+            try:
+                for batch in corpus.batches(documents):
+                    if corpus.store.bytes_in_memory > PENDING_BYTES:
+                        counted = _add_up(counted, corpus)
+                        corpus = Corpus(analyzer, n_threads)
+                    corpus.add(batch)
+            except BaseException:
+                if pending is not None:
+                    pending.rewind(position)
+                raise
+            self._counted, self._pending = counted, corpus
+
+    def total(self, n_threads: int | None) -> TermCounts:
+        with self._lock:
+            if self._pending is not None:
+                self._pending.n_threads = n_threads
+                self._counted, self._pending = _add_up(self._counted, self._pending), None
+            assert self._counted is not None
+            return self._counted
+
+
+def _add_up(counted: TermCounts | None, corpus: Corpus) -> TermCounts:
+    latest = _count(corpus)
+    return latest if counted is None else TermCounts.sum([counted, latest], corpus.n_threads)
+
+
+def _count(corpus: Corpus) -> TermCounts:
+    found = find_candidates(corpus, None, keep_ids=True)
+    return TermCounts(
+        term_settings(corpus.analyzer.options),
+        corpus.n_documents,
+        found.terms,
+        found.document_frequency,
+        found.counts,
+        found.spellings and combine([found.spellings]),
+        corpus.n_threads,
+    )

@@ -1,0 +1,216 @@
+"""Compiles AnalysisOptions: decides which steps run in the kernels and which in Python.
+
+The order is decode, preprocess, tokenize, word filters, stop words, stemmer, n-grams. Python
+callables take over a prefix of that, and the kernels go on from what they return.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, NoReturn
+
+from tfidf_cy._core.analysis import Analysis
+from tfidf_cy._core.documents import Encoding, Intake, Packer
+from tfidf_cy._core.join import Joiner
+from tfidf_cy._core.rewrite import WordRules
+from tfidf_cy._core.scan import PackedScanner, Scanner
+from tfidf_cy._core.scan_chars import CharScanner
+from tfidf_cy._core.terms import Terms
+from tfidf_cy._engine.decoding import Decoder, missing_name, require_text
+from tfidf_cy._engine.locks import ForkSafeLock
+from tfidf_cy._engine.preprocess import ACCENT_STRIPPERS, Preprocess
+from tfidf_cy._engine.strategies import (
+    Strategy,
+    is_compiled,
+    resolve_filter,
+    resolve_stemmer,
+    resolve_tokenizer,
+)
+from tfidf_cy.errors import PluginError
+from tfidf_cy.options import AnalysisOptions
+from tfidf_cy.stop_words import stop_list
+
+
+class Analyzer:
+    """Calling it gives one document's terms. Threads may share it.
+
+    `decode` takes the place of the options' own decoding, and `listed_stop_words` that of looking
+    up a named stop list.
+    """
+
+    def __init__(
+        self,
+        options: AnalysisOptions,
+        decode: Callable[[Any], Any] | None = None,
+        listed_stop_words: Iterable[str] | None = None,
+    ) -> None:
+        self.options = options
+        self.custom_decode = decode
+        self.decoder = Decoder(options)
+        self.lock = ForkSafeLock()  # Python plugins run on one thread at a time
+        self.makes_words = options.analyzer == "word"
+        self.splitter = _splitter(options)
+        self.lowers_words = options.lowercase and self.splitter.cased and not options.preprocessor
+        self.preprocess = _preprocess(options, options.lowercase and not self.lowers_words)
+        self.lower = self.preprocess._replace(lowercase=True) if self.lowers_words else None
+        self.filters = [resolve_filter(item) for item in options.word_filters if self.makes_words]
+        self.stem = (
+            resolve_stemmer(options.stemmer) if options.stemmer and self.makes_words else None
+        )
+        self.listed_stop_words = self._list_stop_words(listed_stop_words)
+        self.ngram_range = options.ngram_range if self.makes_words else (1, 1)
+        self.separator = options.ngram_separator.encode("utf-8", "surrogatepass")
+
+    def __call__(self, document: Any) -> list[str]:
+        return self._terms(document)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Analyzer, (self.options, self.custom_decode, self.listed_stop_words)
+
+    def tokenize(self, text: Any) -> Any:
+        return self.splitter.function(text)
+
+    def match_form(self, word: str) -> str:
+        """A user's stop word or term, in the Unicode form that the text will have."""
+        if self.preprocess.strip_accents is not None:  # which leaves text decomposed
+            return word
+        return Preprocess(form=self.preprocess.form)(word)
+
+    def _list_stop_words(self, listed: Iterable[str] | None) -> tuple[str, ...]:
+        given = self.options.stop_words
+        if given is None or not self.makes_words:
+            return ()
+        if not isinstance(given, str):
+            return given
+        return tuple(sorted(stop_list(given) if listed is None else listed))
+
+    @cached_property
+    def stop_words(self) -> frozenset[str]:
+        """A named list is made to fit the tokenizer; a user's is taken at its word."""
+        words = frozenset(map(self.match_form, self.listed_stop_words))
+        if isinstance(self.options.stop_words, str) and not self.runs_python:
+            preprocess = self.lower or self.preprocess
+            unusual = (word for word in words if not (word.isascii() and word.isalpha()))
+            return words.union(*(self.tokenize(preprocess(word)) for word in unusual))
+        return words
+
+    @cached_property
+    def runs_python(self) -> bool:
+        """Whether documents are preprocessed in Python, and perhaps tokenized there too."""
+        return not (
+            is_compiled(self.splitter)
+            and self.preprocess.is_compiled
+            and self.options.preprocessor is None
+        )
+
+    @cached_property
+    def reads_in_place(self) -> bool:
+        return not (self.runs_python or self.custom_decode or self.options.input != "content")
+
+    def analysis(self, *, stem: bool, join: bool, wanted: Terms | None = None) -> Analysis:
+        """The stages for the kernels. A fit stems and joins later, on ids."""
+        scanner, bytes_encoding = self.splitter.function, None
+        if not isinstance(scanner, Scanner):
+            scanner, bytes_encoding = PackedScanner(), Encoding.PACKED
+        elif self.options.encoding == "utf-8":
+            bytes_encoding = Encoding.UTF8
+        preprocess = Preprocess() if self.runs_python else self.preprocess
+        joins = join and self.ngram_range != (1, 1)
+        return Analysis(
+            Intake(self._convert, not self.reads_in_place, bytes_encoding),
+            preprocess.folder(self.decoder.decode_utf8),
+            scanner,
+            self._rules if stem or self.stem is None else self._make_rules(None),
+            Joiner(self.separator, *self.ngram_range, wanted) if joins else None,
+        )
+
+    @cached_property
+    def _terms(self) -> Analysis:
+        return self.analysis(stem=True, join=True)
+
+    @cached_property
+    def _rules(self) -> WordRules | None:
+        return self._make_rules(self.stem)
+
+    def _make_rules(self, stem: Callable[[str], str] | None) -> WordRules | None:
+        if not (self.filters or self.lower or self.stop_words or stem):
+            return None
+        functions = [word_filter.function for word_filter in self.filters]
+        return WordRules(
+            functions, self.lower, self.stop_words, stem, self.lock, self._blame_filter
+        )
+
+    def _blame_filter(self, error: Exception, function: object, row: int) -> NoReturn:
+        next(item for item in self.filters if item.function is function).blame(error, row)
+
+    def _convert(self, document: Any, row: int) -> str | bytes:
+        """The steps that run in Python. Gives text, or packed tokens."""
+        if type(document) is not str and (name := missing_name(document)):
+            self.decoder.allow_missing(row, name)
+            return ""
+        if self.custom_decode is not None:
+            document = self.custom_decode(document)
+        elif type(document) is not str or self.options.input != "content":
+            document = self.decoder.decode(document, row)
+        if not self.runs_python:
+            return require_text(document, row)
+        with self.lock:
+            document = self._preprocess_in_python(document, row)
+            if is_compiled(self.splitter):
+                return require_text(document, row)
+            return self._tokenize_in_python(document, row)
+
+    def _preprocess_in_python(self, document: Any, row: int) -> Any:
+        options = self.options
+        if options.preprocessor is None or callable(options.analyzer):
+            if type(document) is not str and any(self.preprocess):
+                require_text(document, row)
+            return self.preprocess(document)
+        try:
+            return options.preprocessor(document)
+        except Exception as error:
+            Strategy(options.preprocessor, "preprocessor").blame(error, row)
+
+    def _tokenize_in_python(self, document: Any, row: int) -> bytes:
+        if type(document) is not str and self.makes_words and not callable(self.options.tokenizer):
+            require_text(document, row)
+        try:
+            tokens = self.splitter.function(document)
+            if type(tokens) is not list and isinstance(tokens, Iterable):
+                tokens = list(tokens)
+        except Exception as error:
+            self.splitter.blame(error, row)
+        try:
+            return self._packer.pack(tokens)
+        except TypeError as error:
+            problem = f"must give an iterable of strings, and on row {row} it did not: {error}"
+            raise PluginError(f"The {self.splitter} {problem}.") from None
+
+    @cached_property
+    def _packer(self) -> Packer:
+        return Packer()
+
+
+def _splitter(options: AnalysisOptions) -> Strategy:
+    """Whatever cuts a document into pieces."""
+    if callable(options.analyzer):
+        return Strategy(options.analyzer, "analyzer")
+    if options.analyzer == "word":
+        return resolve_tokenizer(options)
+    return Strategy(CharScanner(*options.ngram_range, options.analyzer == "char_wb"), "analyzer")
+
+
+def _preprocess(options: AnalysisOptions, lowercase: bool) -> Preprocess:
+    if options.preprocessor is not None or callable(options.analyzer):
+        return Preprocess()
+    return text_preprocess(options)._replace(lowercase=lowercase)
+
+
+def text_preprocess(options: AnalysisOptions) -> Preprocess:
+    """The built-in steps as the options set them, whether or not a callable replaces them."""
+    form = options.unicode_form
+    if form == "auto":  # a user's own pattern or code sees the text as scikit-learn would give it
+        is_custom = options.token_pattern is not None or callable(options.tokenizer)
+        form = None if is_custom else "NFC"
+    accents = options.strip_accents
+    strip_accents = ACCENT_STRIPPERS[accents] if isinstance(accents, str) else accents
+    return Preprocess(options.lowercase, form, strip_accents)

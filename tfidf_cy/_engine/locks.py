@@ -1,0 +1,31 @@
+"""A lock that a forked child finds free, whichever thread held it in the parent."""
+
+import os
+from threading import RLock
+from weakref import WeakSet
+
+
+class ForkSafeLock:
+    def __init__(self) -> None:
+        self._lock = RLock()
+        _locks.add(self)
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *error: object) -> None:
+        self._lock.release()
+
+
+_locks: WeakSet[ForkSafeLock] = WeakSet()
+
+
+def _free_in_child() -> None:
+    for lock in _locks:
+        if lock._lock.acquire(blocking=False):  # free, or held by the thread that forked
+            lock._lock.release()
+        else:
+            lock._lock = RLock()
+
+
+os.register_at_fork(after_in_child=_free_in_child)

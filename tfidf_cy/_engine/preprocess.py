@@ -1,0 +1,87 @@
+"""Lower case, Unicode form and accents: defined here in Python, and tabled for the kernels."""
+
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from tfidf_cy._core.char_table import CharTable
+from tfidf_cy._core.fold import ENTRY_SIZE, Folder, Trait, table_entry
+from tfidf_cy.preprocessing import strip_accents_ascii, strip_accents_unicode
+
+ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
+
+
+class Preprocess(NamedTuple):
+    """The default does nothing, and so lets through documents that are not text."""
+
+    lowercase: bool = False
+    form: Any = None
+    strip_accents: Callable[[str], str] | None = None
+
+    def __call__(self, text: str) -> str:
+        lowercase, form, strip_accents = self
+        if lowercase:
+            if form == "NFKC":  # which can yield capitals
+                text = unicodedata.normalize(form, text)
+            text = text.lower()
+        if form:
+            text = unicodedata.normalize(form, text)
+        return text if strip_accents is None else strip_accents(text)
+
+    @property
+    def is_compiled(self) -> bool:
+        return self.strip_accents is None or self.strip_accents in ACCENT_STRIPPERS.values()
+
+    def folder(self, decode: Callable[[bytes, int], str]) -> Folder:
+        return Folder(self.lowercase, _table(self), self, decode)
+
+
+@cache
+def _table(preprocess: Preprocess) -> CharTable:
+    with_accents = preprocess._replace(strip_accents=None)
+
+    def describe(character: str) -> bytes:
+        traits = _case_traits(character, preprocess.form) if preprocess.lowercase else 0
+        first_class = last_class = 0
+        if preprocess.form:
+            # Unicode's quick check: normalised pieces stay so when joined, unless one composes
+            # with what precedes it or the marks at a joint are out of order.
+            normal = with_accents(character)
+            first_class, last_class = map(unicodedata.combining, (normal[0], normal[-1]))
+            if _may_compose(unicodedata.normalize("NFD", normal)[0]):
+                traits |= Trait.NEEDS_CONTEXT
+        return table_entry(preprocess(character), traits, first_class, last_class)
+
+    return CharTable(describe, ENTRY_SIZE)
+
+
+def _case_traits(character: str, form: str | None) -> int:
+    """unicodedata lacks the two properties that decide a final sigma, but `lower` shows them."""
+    if form == "NFKC":
+        return Trait.NEEDS_CONTEXT if "Σ" in unicodedata.normalize(form, character) else 0
+    if f"{character}Σ".lower().endswith("ς"):
+        return Trait.CASED | (Trait.CAPITAL_SIGMA if character == "Σ" else 0)
+    return Trait.CASE_IGNORABLE if f"A{character}Σ".lower().endswith("ς") else 0
+
+
+def _may_compose(character: str) -> bool:
+    """Whether NFC can merge the character into an earlier one.
+
+    Beyond the common diacritics and Hangul, such a character lies in the same block of 256 as
+    what it merges into. A test checks that for every code point.
+    """
+    if "\u0300" <= character <= "\u036f" or "\u1161" <= character <= "\u11c2":
+        return True
+    return character in _second_halves(ord(character) // 256)
+
+
+@cache
+def _second_halves(block: int) -> frozenset[str]:
+    characters = map(chr, range(256 * block, 256 * block + 256))
+    decompositions = (unicodedata.decomposition(character).split() for character in characters)
+    return frozenset(
+        chr(int(parts[1], 16))
+        for parts in decompositions
+        if len(parts) == 2 and "<" not in parts[0]
+    )

@@ -1,0 +1,36 @@
+"""Array operations on terms and their ids."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_cy._core.terms import Terms
+from tfidf_cy._core.vocabulary import Vocabulary
+
+
+def distinct(terms: Terms) -> tuple[Terms, NDArray[np.int32]]:
+    """The distinct terms in order of first appearance, and each term's place among them."""
+    vocabulary = Vocabulary()
+    ids = np.frombuffer(vocabulary.add(terms), np.int32)
+    return vocabulary.terms, ids
+
+
+def add_up(ids: NDArray[np.int32], values: NDArray[np.integer], n_ids: int) -> NDArray[np.int64]:
+    totals = np.zeros(n_ids, np.int64)
+    np.add.at(totals, ids, values.astype(np.int64, copy=False))
+    return totals
+
+
+def labels_for(chosen: NDArray[np.integer], n_ids: int) -> NDArray[np.int32]:
+    """Labels for `Relabelling.then` that number the chosen ids and drop the rest."""
+    labels = np.full(n_ids + 1, -1, np.int32)
+    labels[chosen] = np.arange(len(chosen), dtype=np.int32)
+    return labels
+
+
+def with_drop_label(labels: NDArray[np.int32]) -> NDArray[np.int32]:
+    return np.append(labels, np.int32(-1))
+
+
+def narrowed(counts: NDArray[np.integer]) -> NDArray[np.integer]:
+    """In the smallest unsigned type that holds them."""
+    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))

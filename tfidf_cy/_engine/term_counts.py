@@ -1,0 +1,147 @@
+"""Unpruned statistics that add up: the basis of incremental and distributed fits."""
+
+import zlib
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_cy._core.sorting import argsort
+from tfidf_cy._core.terms import Terms, concatenate
+from tfidf_cy._engine.spellings import Spellings, combine
+from tfidf_cy._engine.term_arrays import add_up, distinct, narrowed
+from tfidf_cy.errors import ParameterError
+from tfidf_cy.options import READING_SETTINGS, AnalysisOptions
+
+
+class TermCounts:
+    """Each term's document frequency and count, from `count_terms`. They add in any order.
+
+    >>> from tfidf_cy import TfidfVectorizer
+    >>> vec = TfidfVectorizer(min_df=2)
+    >>> counts = vec.count_terms(["fix bug", "add test"]) + vec.count_terms(["fix test"])
+    >>> counts
+    <TermCounts of 4 terms in 3 documents>
+    >>> counts.terms, counts.document_frequency.tolist()
+    (['add', 'bug', 'fix', 'test'], [1, 1, 2, 2])
+    >>> vec.fit_counts(counts).get_feature_names()
+    ['fix', 'test']
+    """
+
+    def __init__(
+        self,
+        settings: dict[str, Any],
+        n_documents: int,
+        terms: Terms,
+        document_frequency: NDArray[np.integer],
+        counts: NDArray[np.integer],
+        spellings: Spellings | None,
+        n_threads: int | None = 1,
+    ) -> None:
+        order = argsort(terms, n_threads)
+        self.settings = settings
+        self.n_documents = n_documents
+        self.packed_terms = terms.take(order)
+        self._document_frequency = narrowed(document_frequency)[order]
+        self._counts = narrowed(counts)[order]
+        self.spellings = spellings
+
+    @property
+    def terms(self) -> list[str]:
+        return self.packed_terms.to_list()
+
+    @property
+    def document_frequency(self) -> NDArray[np.int64]:
+        return self._document_frequency.astype(np.int64)
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        return self._counts.astype(np.int64)
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the terms and their statistics, which is about that of the pickle."""
+        arrays = (*self.packed_terms.to_arrays(), self._document_frequency, self._counts)
+        return sum(array.nbytes for array in arrays)
+
+    def __len__(self) -> int:
+        return len(self.packed_terms)
+
+    def __repr__(self) -> str:
+        return f"<TermCounts of {len(self):,} terms in {self.n_documents:,} documents>"
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, TermCounts)
+            and (self.settings, self.n_documents) == (other.settings, other.n_documents)
+            and self.packed_terms == other.packed_terms
+            and np.array_equal(self._document_frequency, other._document_frequency)
+            and np.array_equal(self._counts, other._counts)
+        )
+
+    def __add__(self, other: "TermCounts") -> "TermCounts":
+        return TermCounts.sum([self, other]) if isinstance(other, TermCounts) else NotImplemented
+
+    def __radd__(self, other: int) -> "TermCounts":
+        """For the 0 that the built-in `sum` starts from."""
+        return self if other == 0 else NotImplemented
+
+    @staticmethod
+    def sum(parts: Iterable["TermCounts"], n_threads: int | None = None) -> "TermCounts":
+        """Add many at once, which is faster than two at a time."""
+        listed = list(parts)
+        if not listed:
+            raise ParameterError("There are no TermCounts to add.")
+        if len(listed) == 1:
+            return listed[0]
+        for part in listed:
+            require_same_settings(listed[0].settings, part.settings)
+        terms, ids = distinct(concatenate(part.packed_terms for part in listed))
+        spellings = [part.spellings for part in listed if part.spellings is not None]
+        return TermCounts(
+            listed[0].settings,
+            sum(part.n_documents for part in listed),
+            terms,
+            add_up(ids, np.concatenate([p.document_frequency for p in listed]), len(terms)),
+            add_up(ids, np.concatenate([p.counts for p in listed]), len(terms)),
+            combine(spellings) if spellings else None,
+            n_threads,
+        )
+
+
+def term_settings(options: AnalysisOptions) -> dict[str, Any]:
+    """The settings that decide the terms, in a form that compares across processes."""
+    return {
+        name: _portable(value)
+        for name, value in vars(options).items()
+        if name not in READING_SETTINGS
+    }
+
+
+def require_same_settings(ours: dict[str, Any], theirs: dict[str, Any]) -> None:
+    differences = [
+        f"{name} is {ours[name]!r:.80} and {theirs[name]!r:.80}"
+        for name in ours
+        if ours[name] != theirs[name]
+    ]
+    if differences:
+        raise ParameterError(
+            f"Counts made under different analysis settings do not mix: {'; '.join(differences)}."
+        )
+
+
+def _portable(value: Any) -> Any:
+    """A callable loses its identity when pickled, so it goes by its name and its code."""
+    if isinstance(value, tuple):
+        return tuple(map(_portable, value))
+    if isinstance(value, partial):
+        return _portable((value.func, *value.args, *sorted(value.keywords.items())))
+    if not callable(value):
+        return value
+    name = getattr(value, "__qualname__", type(value).__qualname__)
+    if (code := getattr(value, "__code__", None)) is None:
+        return name
+    literals = [item for item in code.co_consts if isinstance(item, str | int | float)]
+    return f"{name}:{zlib.crc32(code.co_code + ascii((code.co_names, literals)).encode()):08x}"
