@@ -1,0 +1,60 @@
+"""Text to TF-IDF features, with scikit-learn's results, compiled with Cython."""
+
+from tfidf_cy import plugins
+from tfidf_cy._engine.term_counts import TermCounts
+from tfidf_cy.config import Config
+from tfidf_cy.errors import TfidfError
+from tfidf_cy.estimators.block import Block
+from tfidf_cy.estimators.bm25 import Bm25Vectorizer
+from tfidf_cy.estimators.count import CountVectorizer
+from tfidf_cy.estimators.from_sklearn import from_sklearn
+from tfidf_cy.estimators.hashing import HashingVectorizer
+from tfidf_cy.estimators.loading import load
+from tfidf_cy.estimators.presets import preset
+from tfidf_cy.estimators.tfidf import TfidfVectorizer
+from tfidf_cy.estimators.transformer import TfidfTransformer
+from tfidf_cy.estimators.union import UnionVectorizer
+from tfidf_cy.explanation import Explanation
+from tfidf_cy.insight import top_terms
+from tfidf_cy.options import (
+    AnalysisOptions,
+    Bm25Options,
+    HashingOptions,
+    SelectionOptions,
+    TfidfOptions,
+)
+from tfidf_cy.plotting import plot_top_terms
+from tfidf_cy.plugins import get_include
+from tfidf_cy.preprocessing import strip_accents_ascii, strip_accents_unicode, strip_tags
+from tfidf_cy.stop_words import ENGLISH_STOP_WORDS, stop_list
+
+__all__ = [
+    "ENGLISH_STOP_WORDS",
+    "AnalysisOptions",
+    "Block",
+    "Bm25Options",
+    "Bm25Vectorizer",
+    "Config",
+    "CountVectorizer",
+    "Explanation",
+    "HashingOptions",
+    "HashingVectorizer",
+    "SelectionOptions",
+    "TermCounts",
+    "TfidfError",
+    "TfidfOptions",
+    "TfidfTransformer",
+    "TfidfVectorizer",
+    "UnionVectorizer",
+    "from_sklearn",
+    "get_include",
+    "load",
+    "plot_top_terms",
+    "plugins",
+    "preset",
+    "stop_list",
+    "strip_accents_ascii",
+    "strip_accents_unicode",
+    "strip_tags",
+    "top_terms",
+]

@@ -1,0 +1,1 @@
+"""The public classes: parameters and methods, thin over the engine."""

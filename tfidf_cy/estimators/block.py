@@ -1,0 +1,78 @@
+"""One block of a UnionVectorizer."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
+
+from tfidf_cy import _checks as checks
+from tfidf_cy._core.documents import Batch
+from tfidf_cy.errors import ParameterError
+from tfidf_cy.estimators.vectorizer import Vectorizer
+
+
+@dataclass(frozen=True)
+class Block:
+    """A named vectorizer, and the part of each document that it reads.
+
+    It reads the dataframe column `column`, or else the input itself. Of each text it reads at most
+    `max_chars` characters and, with `first_line`, none past the first line break.
+
+    >>> from tfidf_cy import TfidfVectorizer
+    >>> Block("title", TfidfVectorizer(), column="title", weight=2).weight
+    2.0
+    """
+
+    name: str
+    vectorizer: Any
+    _: KW_ONLY
+    column: str | None = None
+    first_line: bool = False
+    max_chars: int | None = None
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not checks.text("name", self.name) or "__" in f"{self.name}_":
+            raise checks.refuse("name", "a name without '__' or a final '_'", self.name)
+        if not isinstance(self.vectorizer, Vectorizer):
+            raise checks.refuse("vectorizer", "a tfidf_cy vectorizer", self.vectorizer)
+        for name, check in {
+            "column": checks.optional(checks.text),
+            "first_line": checks.flag,
+            "max_chars": checks.optional(checks.column_count),
+            "weight": checks.number_between(0),
+        }.items():
+            object.__setattr__(self, name, check(name, getattr(self, name)))
+
+    def cut(self, batches: list[Batch]) -> list[Batch]:
+        if not self.first_line and self.max_chars is None:
+            return batches
+        return [batch.heads(self.first_line, self.max_chars or sys.maxsize) for batch in batches]
+
+    def prefixed(self, term: str) -> str:
+        return f"{self.name}__{term}"
+
+    def terms(self) -> list[str]:
+        """Hashed columns have no terms, and go by their numbers."""
+        if hasattr(self.vectorizer, "get_feature_names"):
+            return self.vectorizer.get_feature_names()  # type: ignore[no-any-return]
+        return list(map(str, range(self.vectorizer.n_features)))
+
+    def unfitted(self) -> "Block":
+        parameters = self.vectorizer.get_params(deep=False)
+        return replace(self, vectorizer=type(self.vectorizer)(**parameters))
+
+
+def parse_blocks(blocks: Any) -> list[Block]:
+    items = list(blocks.items()) if isinstance(blocks, Mapping) else blocks
+    if not (
+        isinstance(items, list | tuple)
+        and items
+        and all(isinstance(i, Block) or (isinstance(i, tuple) and len(i) == 2) for i in items)
+    ):
+        raise checks.refuse("blocks", "a list of Blocks or of (name, vectorizer) pairs", blocks)
+    parsed = [item if isinstance(item, Block) else Block(*item) for item in items]
+    names = [block.name for block in parsed]
+    if len(set(names)) < len(names):
+        raise ParameterError(f"The blocks' names must differ; got {names}.")
+    return parsed

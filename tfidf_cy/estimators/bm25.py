@@ -1,0 +1,34 @@
+"""Bm25Vectorizer."""
+
+from typing import Any, ClassVar
+
+from tfidf_cy._engine.transform import Matrix, assemble
+from tfidf_cy._engine.weights import RAW_COUNTS
+from tfidf_cy.config import Config
+from tfidf_cy.estimators.idf import HasIdf
+from tfidf_cy.estimators.parameters import with_parameters
+from tfidf_cy.estimators.vocabulary import VocabularyVectorizer
+from tfidf_cy.options import Bm25Options
+
+
+@with_parameters
+class Bm25Vectorizer(VocabularyVectorizer, HasIdf):
+    """Turns documents into BM25 weights, in Lucene's form. Lengths count known terms only.
+
+    >>> vec = Bm25Vectorizer()
+    >>> documents = vec.fit_transform(["fix memory leak", "add memory pool", "fix typo"])
+    >>> (vec.transform_queries(["memory leak"]) @ documents.T).toarray().round(2)
+    array([[0.55, 0.18, 0.  ]])
+    """
+
+    k1: float = 1.5
+    b: float = 0.75
+
+    _base_config: ClassVar[Config] = Config(weighting=Bm25Options())
+    _needs_floats: ClassVar[bool] = True
+
+    def transform_queries(self, raw_queries: Any) -> Matrix:
+        """Term counts, whose product with the documents' rows is the BM25 score."""
+        plan = self._plan
+        counts = plan.count(plan.batches(self._documents(raw_queries)), self._threads())
+        return assemble([(counts, RAW_COUNTS, 1)], plan.dtype, self._threads())

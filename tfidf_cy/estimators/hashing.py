@@ -1,0 +1,80 @@
+"""HashingVectorizer."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from tfidf_cy._core.rows import Counts
+from tfidf_cy._core.weighting import Weighting
+from tfidf_cy._engine import advice
+from tfidf_cy._engine.inputs import Documents
+from tfidf_cy._engine.transform import Matrix, Plan
+from tfidf_cy._engine.weights import make_weighting
+from tfidf_cy.config import Config
+from tfidf_cy.estimators.parameters import with_parameters
+from tfidf_cy.estimators.vectorizer import Vectorizer
+from tfidf_cy.options import HashingOptions, TfidfOptions
+
+
+@with_parameters
+class HashingVectorizer(Vectorizer):
+    """Hashes terms to columns, with scikit-learn's columns and signs. It needs no fit.
+
+    >>> HashingVectorizer(n_features=4, norm=None).transform(["fix bug bug"]).toarray()
+    array([[2., 0., 1., 0.]])
+    """
+
+    n_features: int = 2**20
+    binary: bool = False
+    norm: str | None = "l2"
+    alternate_sign: bool = True
+    dtype: Any = np.float64
+
+    _base_config: ClassVar[Config] = Config(
+        selection=HashingOptions(), weighting=TfidfOptions(use_idf=False)
+    )
+
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        """Check the parameters. The documents are not read."""
+        self._check_settings(self.config)
+        if isinstance(X, str | bytes):
+            self._documents(X)
+        return self
+
+    def partial_fit(self, X: Any = None, y: Any = None) -> Self:
+        """The same as `fit`."""
+        return self.fit(X)
+
+    def transform(self, X: Any) -> Matrix:
+        """The documents' rows, as a CSR matrix."""
+        return super().transform(X)
+
+    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+        """The same as `transform`."""
+        return self.fit(X).transform(X)
+
+    def _fit_as_block(
+        self, documents: Documents, wants_rows: bool, n_threads: int | None
+    ) -> tuple[Counts, Weighting] | None:
+        plan = self.fit()._plan
+        return (
+            (plan.count(plan.batches(documents), n_threads), plan.weighting) if wants_rows else None
+        )
+
+    def _make_plan(self) -> Plan:
+        config = self.config
+        assert isinstance(config.selection, HashingOptions)
+        advice.check_stop_words(self._analyzer)
+        dtype = self._dtype(config)
+        if self.norm is not None and dtype != np.float32:
+            dtype = np.dtype(np.float64)
+        weighting = make_weighting(config.weighting, config.selection.binary)
+        return Plan(self._analyzer, config.selection, weighting, dtype)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags

@@ -1,0 +1,42 @@
+"""The `idf_` attribute, for the estimators that have one."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tfidf_cy._checks import refuse
+from tfidf_cy._engine.model import Model
+from tfidf_cy._engine.weights import Floats, uses_idf
+from tfidf_cy.errors import ParameterError
+from tfidf_cy.estimators.base import ConfiguredEstimator
+
+
+class HasIdf(ConfiguredEstimator):
+    @property
+    def idf_(self) -> Floats:
+        """Each column's inverse document frequency. Assigning or editing it takes effect."""
+        return np.asarray(self._fitted("idf", "idf_"))
+
+    @idf_.setter
+    def idf_(self, value: Any) -> None:
+        weighting = self.config.weighting
+        if not uses_idf(weighting):  # "user_idf" is scikit-learn's spelling, which callers match
+            raise ParameterError("`idf_` cannot be set when `user_idf=False`. Set use_idf=True.")
+        idf = np.array(value)
+        if idf.ndim != 1 or idf.dtype.kind not in "iuf" or np.isnan(idf).any():
+            raise refuse("idf_", "one number for each column", value)
+        idf = idf.astype(np.float32 if idf.dtype == np.float32 else np.float64, copy=False)
+        model = self._model_to_edit() or Model(weighting)
+        model.require_width(len(idf))
+        weighting = model.weighting if uses_idf(model.weighting) else weighting
+        self._set_model(replace(model, idf=idf, weighting=weighting))
+
+    def get_idf_scores(self) -> Floats:
+        """The same as `idf_`.
+
+        >>> from tfidf_cy import TfidfVectorizer
+        >>> TfidfVectorizer().fit(["fix bug", "fix"]).get_idf_scores().round(3)
+        array([1.405, 1.   ])
+        """
+        return self.idf_

@@ -1,0 +1,119 @@
+"""TfidfTransformer."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_cy._core.terms import Terms
+from tfidf_cy._engine.inputs import column_names
+from tfidf_cy._engine.matrices import as_csr, document_frequency, weigh_matrix
+from tfidf_cy._engine.model import Model
+from tfidf_cy._engine.model_state import State
+from tfidf_cy._engine.transform import Matrix
+from tfidf_cy._engine.weights import compute_idf, make_weighting
+from tfidf_cy.errors import MatrixError
+from tfidf_cy.estimators.idf import HasIdf
+from tfidf_cy.estimators.parameters import with_parameters
+
+
+@with_parameters
+class TfidfTransformer(HasIdf):
+    """Weighs a count matrix, as scikit-learn's class of this name does.
+
+    >>> TfidfTransformer(norm=None).fit_transform([[2, 1], [0, 1]]).toarray().round(2)
+    array([[2.81, 1.  ],
+           [0.  , 1.  ]])
+    """
+
+    norm: str | None = "l2"
+    use_idf: bool = True
+    smooth_idf: bool = True
+    sublinear_tf: bool = False
+    n_threads: int | None = None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn each column's idf from a sparse or dense matrix of counts."""
+        self._set_model(self._learn(as_csr(X), X))
+        return self
+
+    def transform(self, X: Any, copy: bool = True) -> Matrix:
+        """The weighted matrix. With `copy=False`, a CSR matrix of floats is weighed in place."""
+        if (model := self._model) is None:
+            raise self._not_fitted()
+        self._check_names(column_names(X))
+        return self._weigh(model, as_csr(X), copy)
+
+    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+        """Fit, and give the weighted matrix."""
+        counts = as_csr(X)
+        model = self._learn(counts, X)
+        matrix = self._weigh(model, counts, copy=True)
+        self._set_model(model)
+        return matrix
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of columns."""
+        if self._model is None or self._model.width is None:
+            raise self._not_fitted("n_features_in_")
+        return self._model.width
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        """The columns' names, if it was fitted on a dataframe that had them."""
+        return np.array(self._fitted("terms", "feature_names_in_").to_list(), object)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The input's names, which are x0, x1 and so on if it had none."""
+        n_features = self.n_features_in_
+        if input_features is None:
+            known = getattr(self, "feature_names_in_", None)
+            return (
+                np.array([f"x{i}" for i in range(n_features)], object) if known is None else known
+            )
+        names: NDArray[np.object_] = np.asanyarray(input_features, object)
+        if len(names) != n_features:
+            raise MatrixError(
+                f"input_features should have length equal to number of features ({n_features}), "
+                f"got {len(names)}"
+            )
+        self._check_names(names.tolist())
+        return names
+
+    def _learn(self, counts: Matrix, original: Any) -> Model:
+        weighting, df = self.config.weighting, document_frequency(counts)
+        idf = compute_idf(weighting, df, counts.shape[0], counts.dtype)
+        names = column_names(original)
+        terms = Terms(names) if names and all(isinstance(name, str) for name in names) else None
+        return Model(weighting, terms, idf=idf, n_documents=counts.shape[0], document_frequency=df)
+
+    def _weigh(self, model: Model, counts: Matrix, copy: bool) -> Matrix:
+        if counts.shape[1] != model.width:
+            raise MatrixError(
+                f"X has {counts.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{model.width} features as input."
+            )
+        weighting = make_weighting(self.config.weighting, False, model.idf)
+        return weigh_matrix(counts, weighting, copy, self._threads())
+
+    def _check_names(self, names: list[Any] | None) -> None:
+        if names and self._model and self._model.terms and names != self._model.names:
+            raise MatrixError("The feature names should match those that were passed during fit.")
+
+    @classmethod
+    def _from_file(cls, state: State) -> Self:
+        transformer = super()._from_file(state)
+        if transformer._model is None or transformer._model.width is None:
+            raise ValueError("it holds no fitted model")
+        if transformer._model.idf is not None:
+            transformer._model.require_width(len(transformer._model.idf))
+        return transformer
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags
+
+        tags = super().__sklearn_tags__()
+        tags.input_tags = InputTags(sparse=True)
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

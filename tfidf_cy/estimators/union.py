@@ -1,0 +1,251 @@
+"""UnionVectorizer."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_cy import _checks as checks
+from tfidf_cy._core.documents import Batch
+from tfidf_cy._engine.analyzer import Analyzer
+from tfidf_cy._engine.inputs import Borrowed, Documents, column_names
+from tfidf_cy._engine.model_state import State
+from tfidf_cy._engine.transform import Matrix, assemble, in_groups
+from tfidf_cy.errors import DocumentError, ParameterError, TfidfError
+from tfidf_cy.estimators.base import Estimator
+from tfidf_cy.estimators.block import Block, parse_blocks
+from tfidf_cy.estimators.bm25 import Bm25Vectorizer
+from tfidf_cy.estimators.count import CountVectorizer
+from tfidf_cy.estimators.hashing import HashingVectorizer
+from tfidf_cy.estimators.tfidf import TfidfVectorizer
+from tfidf_cy.estimators.vectorizer import Vectorizer
+from tfidf_cy.explanation import Dropped, Explanation
+from tfidf_cy.names import Respell, name_array, name_list, respeller_of
+from tfidf_cy.options import AnalysisOptions
+
+VECTORIZERS: dict[str, type[Vectorizer]] = {
+    kind.__name__: kind
+    for kind in (Bm25Vectorizer, CountVectorizer, HashingVectorizer, TfidfVectorizer)
+}
+
+
+class UnionVectorizer(Estimator):
+    """Several vectorizers side by side as one model, each reading its own part of a document.
+
+    `blocks` holds Blocks or `(name, vectorizer)` pairs. Each block is normalised as its vectorizer
+    says and scaled by its weight, and then `norm` applies to the whole row.
+
+    >>> from tfidf_cy import TfidfVectorizer
+    >>> vec = UnionVectorizer([
+    ...     Block("all", TfidfVectorizer()),
+    ...     Block("subject", TfidfVectorizer(), first_line=True, weight=2),
+    ... ])
+    >>> vec.fit_transform(["Fix\\nleak"]).toarray().round(2)
+    array([[0.32, 0.32, 0.89]])
+    >>> vec.get_feature_names()
+    ['all__fix', 'all__leak', 'subject__fix']
+    """
+
+    _cached: ClassVar[tuple[str, ...]] = ("_reader", "_output")
+    _blocks: list[Block] | None = None
+
+    def __init__(
+        self,
+        blocks: Iterable[Block | tuple[str, Any]] | Mapping[str, Any],
+        *,
+        norm: str | None = "l2",
+        dtype: Any = np.float64,
+        missing: str = "error",
+        n_threads: int | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.blocks, self.norm, self.dtype = blocks, norm, dtype
+        self.missing, self.n_threads, self.progress = missing, n_threads, progress
+
+    def fit(self, raw_documents: Any, y: Any = None) -> Self:
+        """Fit a copy of each block. The text is held in memory, since each block reads it."""
+        self._fit(raw_documents, wants_rows=False)
+        return self
+
+    def fit_transform(self, raw_documents: Any, y: Any = None) -> Matrix:
+        """Fit, and give the documents' rows."""
+        return self._fit(raw_documents, wants_rows=True)
+
+    def transform(self, raw_documents: Any) -> Matrix:
+        """The documents' rows, as one CSR matrix."""
+        return self._transform(self._read(self.blocks_, raw_documents))
+
+    def transform_batches(self, raw_documents: Any, batch_size: int = 10_000) -> Iterator[Matrix]:
+        """The rows of each `batch_size` documents in turn."""
+        n_rows = checks.positive_integer("batch_size", batch_size)
+        readers = self._open(self.blocks_, raw_documents, n_rows)
+        groups = zip_longest(*(in_groups(batches, n_rows) for batches in readers.values()))
+        return (
+            self._transform(_collect(dict(zip(readers, group, strict=True)))) for group in groups
+        )
+
+    def explain(self, text: Any) -> Explanation:
+        """One document's terms and dropped words, by block. For columns, pass a mapping."""
+        is_record = isinstance(text, Mapping)
+        source = {name: [value] for name, value in text.items()} if is_record else [text]
+        texts = self._read(self.blocks_, source)
+        row = self._transform(texts)
+        weights = dict(zip(row.indices.tolist(), row.data.tolist(), strict=True))
+        terms, dropped, first_column = [], [], 0
+        for block in self.blocks_:
+            (document,) = block.cut(texts[block.column])[0]
+            part = block.vectorizer.explain(document or "")
+            for term in part.terms:
+                column = first_column + term.column
+                name = block.prefixed(term.term)
+                terms.append(term._replace(term=name, weight=weights[column], column=column))
+            dropped += [Dropped(block.prefixed(word), reason) for word, reason in part.dropped]
+            first_column += block.vectorizer._plan.n_columns
+        return Explanation(terms, dropped)
+
+    @property
+    def blocks_(self) -> list[Block]:
+        """The blocks with their fitted vectorizers."""
+        if self._blocks is None:
+            raise self._not_fitted()
+        return self._blocks
+
+    def get_feature_names(self) -> list[str]:
+        """Each column's name, as `block__term`."""
+        return name_list(*self._names())
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The same as an array of objects."""
+        names, respell = self._names()
+        return name_array(np.array(names, object), respell)
+
+    def _names(self) -> tuple[list[str], Respell]:
+        names, respellers = [], {}
+        for block in self.blocks_:
+            terms = block.terms()
+            names += map(block.prefixed, terms)
+            respellers[block.name] = respeller_of(terms)
+
+        def respell(name: str) -> str:
+            prefix, joint, term = name.partition("__")
+            return prefix + joint + respellers.get(prefix, str)(term)
+
+        return names, respell
+
+    def _fit(self, raw_documents: Any, wants_rows: bool) -> Matrix:
+        blocks = [block.unfitted() for block in parse_blocks(self.blocks)]
+        dtype, norm = self._output
+        texts = self._read(blocks, raw_documents)
+        parts = []
+        for block in blocks:
+            documents = Documents(Borrowed(block.cut(texts[block.column])))
+            try:
+                part = block.vectorizer._fit_as_block(documents, wants_rows, self._threads())
+            except TfidfError as error:
+                error.add_note(f"In the block {block.name!r}.")
+                raise
+            parts += [(*part, block.weight)] if part else []
+        matrix = assemble(parts, dtype, self._threads(), norm) if wants_rows else None
+        self._blocks = blocks
+        return matrix
+
+    def _transform(self, texts: dict[Any, list[Batch]]) -> Matrix:
+        parts, n_threads, (dtype, norm) = [], self._threads(), self._output
+        for block in self.blocks_:
+            plan = block.vectorizer._plan
+            batches = plan.batches(Documents(Borrowed(block.cut(texts[block.column]))))
+            parts.append((plan.count(batches, n_threads), plan.weighting, block.weight))
+        return assemble(parts, dtype, n_threads, norm)
+
+    def _read(self, blocks: list[Block], source: Any) -> dict[Any, list[Batch]]:
+        return _collect(self._open(blocks, source))
+
+    def _open(
+        self, blocks: list[Block], source: Any, max_documents: int | None = None
+    ) -> dict[Any, Iterator[Batch]]:
+        """The batches of each column that the blocks read, None standing for the whole input."""
+        progress = checks.flag("progress", self.progress)
+        return {
+            column: Documents(_column(source, column), progress).batches(
+                *self._reader, max_documents
+            )
+            for column in dict.fromkeys(block.column for block in blocks)
+        }
+
+    @cached_property
+    def _reader(self) -> tuple[Analyzer, Any]:
+        analyzer = Analyzer(AnalysisOptions(missing=self.missing))
+        return analyzer, analyzer.analysis(stem=False, join=False)
+
+    @cached_property
+    def _output(self) -> tuple[np.dtype[Any], str | None]:
+        dtype = checks.one_of("float64", "float32")("dtype", checks.dtype("dtype", self.dtype))
+        return np.dtype(dtype), checks.one_of("l1", "l2", None)("norm", self.norm)
+
+    def _inner_estimators(self) -> dict[str, Any]:
+        try:
+            return {block.name: block.vectorizer for block in parse_blocks(self.blocks)}
+        except ParameterError:  # get_params must work on any parameters
+            return {}
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._blocks is not None
+
+    def _to_file(self) -> State:
+        header, (dtype, norm) = self._file_header(), self._output
+        header |= {"norm": norm, "dtype": dtype.name, "missing": self.missing, "blocks": []}
+        arrays = {}
+        for index, block in enumerate(self.blocks_):
+            state = block.vectorizer._to_file()
+            header["blocks"].append(vars(block) | {"vectorizer": state.header})
+            arrays |= {f"{index}/{name}": array for name, array in state.arrays.items()}
+        return State(header, arrays)
+
+    @classmethod
+    def _from_file(cls, state: State) -> Self:
+        header, fitted = state.header, []
+        for index, saved in enumerate(header["blocks"]):
+            arrays = {
+                name.partition("/")[2]: array
+                for name, array in state.arrays.items()
+                if name.startswith(f"{index}/")
+            }
+            kind = VECTORIZERS[saved["vectorizer"]["estimator"]]
+            vectorizer = kind._from_file(State(saved["vectorizer"], arrays))
+            fitted.append(Block(**saved | {"vectorizer": vectorizer}))
+        union = cls(
+            [block.unfitted() for block in parse_blocks(fitted)],
+            norm=header["norm"],
+            dtype=np.dtype(checks.dtype("dtype", header["dtype"])).type,
+            missing=header["missing"],
+        )
+        union._blocks = fitted
+        _ = union._output, union._reader
+        return union
+
+
+def _column(source: Any, column: str | None) -> Any:
+    if column is None:
+        return source
+    names = list(source) if isinstance(source, Mapping) else column_names(source)
+    if names is None or not hasattr(source, "__getitem__"):
+        raise DocumentError(
+            f"A block reads the column {column!r}, so the input must be a dataframe or a mapping "
+            f"of columns; got {type(source).__name__}."
+        )
+    if column not in names:
+        choices = checks.suggest(column, map(str, names))
+        raise DocumentError(f"The input has no column {column!r}. {choices}")
+    return source[column]
+
+
+def _collect(readers: Mapping[Any, Iterable[Batch] | None]) -> dict[Any, list[Batch]]:
+    texts = {column: list(batches or ()) for column, batches in readers.items()}
+    if len(texts) > 1:
+        lengths = {column: sum(map(len, batches)) for column, batches in texts.items()}
+        if len(set(lengths.values())) > 1:
+            raise DocumentError(f"The columns differ in length: {lengths}.")
+    return texts
