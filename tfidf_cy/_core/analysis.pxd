@@ -13,8 +13,10 @@ cdef class Analysis:
     cdef readonly Intake intake
     cdef Folder folder
     cdef Scanner scanner
-    cdef WordRules rules  # may be None
-    cdef Joiner joiner  # may be None
+    # Each of these may be None.
+    cdef Folder token_folder
+    cdef WordRules rules
+    cdef Joiner joiner
 
 
 @cython.final

@@ -8,6 +8,7 @@ from tfidf_cy._core.vocabulary cimport Vocabulary
 cdef class EncodeWorker(Worker):
     cdef size_t owner
     cdef Vocabulary vocabulary
+    cdef size_t n_reserved  # the first ids stand for no term, and merging drops them
     cdef Buffer tallies
     cdef Stream stream
     cdef Buffer output

@@ -7,12 +7,13 @@ import numpy as np
 from tfidf_cy._core.analysis cimport Analysis, Reader
 from tfidf_cy._core.buffers cimport extend, room
 from tfidf_cy._core.documents cimport Batch, task_start
-from tfidf_cy._core.parallel cimport count_workers, poll_after, run_tasks
+from tfidf_cy._core.parallel cimport count_workers, poll, poll_after, run_tasks
 from tfidf_cy._core.streams cimport Piece, Relabelling, piece_of
 from tfidf_cy._core.tally cimport Tally, tally
-from tfidf_cy._core.terms cimport count_terms
+from tfidf_cy._core.terms cimport Terms, add_term, count_terms, term_length, term_text
 from tfidf_cy._core.tokens cimport document_end
-from tfidf_cy._core.types cimport i64, u32
+from tfidf_cy._core.types cimport NO_ID, i64, u32
+from tfidf_cy._core.vocabulary cimport check_term_count
 
 cdef size_t LOAD_PER_WORD = 6  # a guess, which only saves the stream from growing by copying
 
@@ -73,30 +74,66 @@ cdef class Encoder:
                 worker.stream = worker.output = None
         return stream
 
-    def merge(self):
+    def merge(self, n_threads):
         """The terms, their document frequencies and counts, and the Relabelling to their ids.
 
-        The threads' own ids stay valid, so more batches may follow.
+        Each thread's terms are looked up in the earlier threads' vocabularies, which is read-only
+        work that threads can share, and leaves the encoder able to go on.
         """
-        cdef EncodeWorker worker, first = self.hire(0, 1)[0]
-        cdef list ids = [np.arange(len(first.vocabulary.terms), dtype=np.int32)]
-        for worker in self.workers[1:]:
-            ids.append(np.frombuffer(first.vocabulary.add(worker.vocabulary.terms), np.int32))
-        terms = first.vocabulary.terms
-        cdef Relabelling relabelling = Relabelling(ids)
-        cdef Buffer totals = Buffer(sizeof(i64), 2 * len(terms))
+        cdef EncodeWorker worker, earlier
+        cdef size_t most = 0
         for worker in self.workers:
-            add_tallies(totals, worker.tallies, (<u32**>relabelling.addresses.data)[worker.owner])
-        return terms, *np.frombuffer(totals, np.int64).reshape(2, -1), relabelling
+            worker.vocabulary.reserve(count_terms(worker.vocabulary.terms))  # if an error cut in
+            most += count_terms(worker.vocabulary.terms)
+        cdef Terms terms = Terms()
+        cdef Buffer labels, totals = Buffer(sizeof(i64), 2 * most)
+        cdef list all_labels = []
+        for worker in self.workers:
+            labels = Buffer(sizeof(u32), count_terms(worker.vocabulary.terms))
+            np.frombuffer(labels, np.int32).fill(-1)
+            for earlier in self.workers[:worker.owner]:
+                found = earlier.vocabulary.find_all(worker.vocabulary.terms, n_threads)
+                copy_labels(found, all_labels[earlier.owner], labels)
+            with nogil:
+                add_terms(worker, <u32*>labels.data, terms, totals)
+            all_labels.append(labels)
+        n_documents, counts = np.frombuffer(totals, np.int64).reshape(2, most)[:, :len(terms)]
+        relabelling = Relabelling([np.frombuffer(labels, np.int32) for labels in all_labels])
+        return terms, n_documents, counts, relabelling
 
 
-cdef void add_tallies(Buffer totals, Buffer tallies, const u32* ids) noexcept:
+cdef void copy_labels(Buffer found, Buffer their_labels, Buffer labels) noexcept:
+    """Give each term that was found in another vocabulary the label that it has there."""
+    cdef const u32* ids = <u32*>found.data
+    cdef u32* target = <u32*>labels.data
+    cdef u32 is_missing
+    cdef size_t i
+    for i in range(labels.size if their_labels.size else 0):
+        is_missing = -<u32>(ids[i] == NO_ID)
+        target[i] &= (<u32*>their_labels.data)[ids[i] & ~is_missing] | is_missing
+
+
+cdef int add_terms(EncodeWorker worker, u32* labels, Terms merged, Buffer totals) except -1 nogil:
+    """Append the worker's terms that have no label yet, and add its tallies to the totals."""
+    cdef const Tally* tallies = <Tally*>worker.tallies.data
     cdef i64* n_documents = <i64*>totals.data
     cdef i64* counts = n_documents + totals.size // 2
     cdef size_t i
-    for i in range(tallies.size):
-        n_documents[ids[i]] += (<Tally*>tallies.data)[i].n_documents
-        counts[ids[i]] += (<Tally*>tallies.data)[i].count
+    room(merged.text, worker.vocabulary.terms.text.size)
+    room(merged.offsets, count_terms(worker.vocabulary.terms))
+    for i in range(worker.n_reserved, count_terms(worker.vocabulary.terms)):
+        poll(i)
+        if labels[i] == NO_ID:
+            labels[i] = count_terms(merged)
+            add_term(
+                merged,
+                term_text(worker.vocabulary.terms, i),
+                term_length(worker.vocabulary.terms, i),
+            )
+    for i in range(worker.n_reserved, worker.tallies.size):
+        n_documents[labels[i]] += tallies[i].n_documents
+        counts[labels[i]] += tallies[i].count
+    return check_term_count(count_terms(merged))
 
 
 @cython.final

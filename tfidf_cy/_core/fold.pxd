@@ -13,4 +13,7 @@ cdef class Folder:
     cdef object decode
 
     cdef int fold(self, const Text* text, Tokens tokens) except -1 nogil
+    cdef int fold_tokens(
+        self, Tokens tokens, size_t start, size_t first_span, Tokens spare
+    ) except -1 nogil
     cdef int fold_in_python(self, const Text* text, Tokens tokens) except -1 with gil

@@ -10,12 +10,12 @@ from cpython.unicode cimport PyUnicode_FromKindAndData
 from libc.stdint cimport uint16_t
 from libc.string cimport memcpy, memset
 
-from tfidf_cy._core.buffers cimport Buffer, room, scratch
+from tfidf_cy._core.buffers cimport Buffer, extend, room, scratch
 from tfidf_cy._core.char_table cimport look_up
 from tfidf_cy._core.documents cimport LATIN1, PACKED, UCS2, UCS4, UTF8, append_str
 from tfidf_cy._core.parallel cimport poll, poll_after
 from tfidf_cy._core.tokens cimport current_row
-from tfidf_cy._core.types cimport u8, u32, unlikely
+from tfidf_cy._core.types cimport Span, u8, u32, unlikely
 from tfidf_cy._core.utf8 cimport decode_checked, to_bytes
 
 ctypedef fused Unit:
@@ -35,6 +35,11 @@ cpdef enum Trait:
     CAPITAL_SIGMA = 2  # its lower case depends on whether it ends a word
     CASED = 4
     CASE_IGNORABLE = 8
+    FIRST_HALF = 16  # of some canonical composition
+    SECOND_HALF = 32
+
+
+cdef u8 DEPENDENT = NEEDS_CONTEXT | CAPITAL_SIGMA | SECOND_HALF
 
 
 cdef struct Folded:
@@ -76,8 +81,11 @@ cdef class Folder:
         """Append the document to `tokens.text`. Returns whether it is known to be ASCII."""
         cdef size_t start = tokens.text.size
         cdef bint is_ascii, done
+        cdef u8* copy
         if text.encoding not in (LATIN1, UCS2, UCS4):
-            is_ascii = copy_ascii(text, room(tokens.text, text.length), self.lowercase)
+            # Copy first, since only our own buffer may be read past its end.
+            copy = <u8*>memcpy(room(tokens.text, text.length), text.data, text.length)
+            is_ascii = fold_ascii(copy, text.length, self.lowercase)
             poll_after(text.length)
             if is_ascii or text.encoding == PACKED:
                 tokens.text.size += text.length
@@ -96,6 +104,25 @@ cdef class Folder:
             self.fold_in_python(text, tokens)
         return False
 
+    cdef int fold_tokens(
+        self, Tokens tokens, size_t start, size_t first_span, Tokens spare
+    ) except -1 nogil:
+        """Fold the latest document's tokens one by one, for a tokenizer that needed their case."""
+        if fold_ascii(<u8*>tokens.text.data + start, tokens.text.size - start, self.lowercase):
+            return 0
+        cdef Span* span
+        cdef Text token
+        cdef size_t i
+        for i in range(first_span, tokens.spans.size):
+            poll(i)
+            span = <Span*>tokens.spans.data + i
+            token = Text(<u8*>tokens.text.data + span.start, span.end - span.start, UTF8)
+            spare.clear()
+            if not self.fold(&token, spare):
+                span[0] = Span(tokens.text.size, tokens.text.size + spare.text.size)
+                memcpy(extend(tokens.text, spare.text.size), spare.text.data, spare.text.size)
+        return 0
+
     cdef int fold_in_python(self, const Text* text, Tokens tokens) except -1 with gil:
         if text.encoding == UTF8:
             data = PyBytes_FromStringAndSize(<const char*>text.data, text.length)
@@ -109,20 +136,18 @@ cdef class Folder:
         return append_str(tokens.text, self.preprocess(document))
 
 
-cdef inline bint copy_ascii(const Text* text, void* target, bint lowercase) noexcept nogil:
-    """Copy first, since only our own buffer may be read past its end. False if not ASCII."""
-    cdef u8* copy = <u8*>target
-    cdef u8* end = copy + text.length
+cdef inline bint fold_ascii(u8* text, size_t length, bint lowercase) noexcept nogil:
+    """In place, at the end of a Buffer. Returns whether the text is all ASCII."""
+    cdef u8* end = text + length
     cdef u8 to_lower = 0x20 if lowercase else 0
     cdef u8 all_bits = 0
     cdef int i
-    memcpy(copy, text.data, text.length)
     memset(end, 0, STEP)
-    while copy < end:
+    while text < end:
         for i in range(STEP):
-            all_bits |= copy[i]
-            copy[i] |= to_lower if <u8>(copy[i] - c"A") < 26 else 0
-        copy += STEP
+            all_bits |= text[i]
+            text[i] |= to_lower if <u8>(text[i] - c"A") < 26 else 0
+        text += STEP
     return all_bits < 0x80
 
 
@@ -149,7 +174,7 @@ cdef bint fold_units(CharTable table, const Unit* units, size_t count, Buffer ou
     """Append each character's replacement. False if the text needs more context than that."""
     cdef const Folded* entry
     cdef u8* target
-    cdef u8 previous_class = 0
+    cdef const Folded* previous = <const Folded*>look_up(table, 0)
     cdef size_t i, first = 0, last
     while first < count:
         last = min(first + CHARS_PER_RESERVATION, count)
@@ -157,17 +182,24 @@ cdef bint fold_units(CharTable table, const Unit* units, size_t count, Buffer ou
         target = <u8*>room(out, CHARS_PER_RESERVATION * sizeof(entry.text))
         for i in range(first, last):
             entry = <const Folded*>look_up(table, units[i])
-            if unlikely(entry.traits & (NEEDS_CONTEXT | CAPITAL_SIGMA) | entry.first_class):
-                if entry.traits & NEEDS_CONTEXT or 0 < entry.first_class < previous_class:
+            if unlikely(entry.traits & DEPENDENT | entry.first_class):
+                if entry.traits & NEEDS_CONTEXT or may_interact(previous, entry):
                     return False
                 if entry.traits & CAPITAL_SIGMA and ends_word(table, units, count, i):
                     entry = <const Folded*>look_up(table, FINAL_SIGMA)
-            previous_class = entry.last_class
+            previous = entry
             memcpy(target, entry, sizeof(Folded))
             target += entry.length
         out.size = target - <u8*>out.data
         first = last
     return True
+
+
+cdef inline bint may_interact(const Folded* previous, const Folded* entry) noexcept nogil:
+    """Whether normalising could reorder the two, or merge the second into an earlier one."""
+    if entry.traits & SECOND_HALF and (previous.traits & FIRST_HALF or previous.last_class):
+        return True
+    return 0 < entry.first_class < previous.last_class
 
 
 cdef bint ends_word(CharTable table, const Unit* units, size_t count, size_t at) except -1 nogil:

@@ -7,7 +7,7 @@ been dropped as too rare, the n-gram is skipped.
 
 cimport cython
 cimport numpy as cnp
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 import numpy as np
 
@@ -20,6 +20,10 @@ from tfidf_cy._core.tokens cimport Tokens, end_document
 from tfidf_cy._core.types cimport NO_ID, Span, i32, prefetch, u8, u32
 
 cnp.import_array()
+
+cdef Terms GAP = Terms()
+memset(extend(GAP.text, 8), 0xFF, 8)
+end_term(GAP)
 
 
 @cython.final
@@ -80,6 +84,8 @@ cdef class PairEncoder(Encoder):
     cdef EncodeWorker new_worker(self):
         cdef PairWorker worker = PairWorker()
         worker.pairs, worker.survivors = Tokens(), self.survivors
+        worker.vocabulary.add(GAP)
+        worker.n_reserved = 1
         return worker
 
     def encode(self, Stream shorter not None, n_threads):
@@ -95,8 +101,8 @@ cdef class PairEncoder(Encoder):
 
 
 def halves(Terms pairs not None):
-    """The ids of the two halves of each merged pair, as the rows of an int32 array."""
-    return np.frombuffer(pairs.text, np.int32).reshape(-1, 2)
+    """The ids of the two halves of each merged pair, as two int32 arrays."""
+    return np.frombuffer(pairs.text, np.int32).reshape(-1, 2).T
 
 
 def spell(Terms prefixes not None, prefix_ids, bytes separator, Terms words not None, word_ids):

@@ -135,3 +135,21 @@ cdef int run_tasks(list workers, size_t n_tasks) except -1:
         finally:
             job.errors = None
     return 0
+
+
+cdef class Caller(Worker):
+    cdef list functions
+    cdef list results
+
+    cdef int run(self, size_t task) except -1 nogil:
+        with gil:
+            self.results[task] = self.functions[task]()
+        return 0
+
+
+def call_all(functions, n_threads):
+    """The results of functions that spend their time without the GIL."""
+    cdef Caller caller = Caller()
+    caller.functions, caller.results = list(functions), [None] * len(functions)
+    run_tasks([caller] * min(len(functions), n_threads or default_threads()), len(functions))
+    return caller.results

@@ -13,7 +13,6 @@ cdef class WordRules:
     cdef frozenset stop_words
     cdef object stem
     cdef object lock
-    cdef object blame
     cdef Vocabulary stop_table
     cdef dict answers
     cdef size_t cached_chars

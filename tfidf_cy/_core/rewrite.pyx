@@ -22,14 +22,14 @@ cdef size_t MAX_CACHED_TEXT = 16 << 20
 cdef class WordRules:
     """What becomes of a word: `filters`, then `lower`, `stop_words` and `stem`, each optional.
 
-    Python runs only under `lock`. `blame(error, filter, row)` raises a filter's error.
+    Python runs only under `lock`. A filter has a `function`, and a `blame(error, row)` that raises.
     """
 
-    def __init__(self, list filters, lower, frozenset stop_words, stem, lock, blame):
-        self.filters, self.lower, self.stop_words, self.stem = filters, lower, stop_words, stem
-        self.lock, self.blame = lock, blame
+    def __init__(self, list filters, lower, frozenset stop_words, stem, lock):
+        self.filters = [(word_filter.function, word_filter.blame) for word_filter in filters]
+        self.lower, self.stop_words, self.stem, self.lock = lower, stop_words, stem, lock
         self.answers = {}
-        if not filters and lower is None and stem is None:  # then no word needs Python
+        if not filters and stem is None:  # then no word needs Python
             self.stop_table = Vocabulary(Terms(stop_words))
 
     cdef object apply(self, str word, size_t row):
@@ -38,13 +38,13 @@ cdef class WordRules:
         if answer is not None:
             return answer
         cdef list words = [word], outputs
-        for word_filter in self.filters:
+        for word_filter, blame in self.filters:
             outputs = []
             try:
                 for part in words:
                     extend_with_words(outputs, word_filter(part))
             except Exception as error:
-                self.blame(error, word_filter, row)
+                blame(error, row)
             words = outputs
         outputs = [output for part in words if (output := self.finish(part)) is not None]
         if <size_t>len(self.answers) >= MAX_CACHED_WORDS or self.cached_chars > MAX_CACHED_TEXT:

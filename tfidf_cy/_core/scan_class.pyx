@@ -6,13 +6,24 @@ Text becomes a bit a byte, and the tokens' edges are where the bits change.
 cimport cython
 
 from tfidf_cy._core.buffers cimport room, scratch
-from tfidf_cy._core.char_table cimport CharTable, look_up
+from tfidf_cy._core.char_table cimport PAGE_SIZE, CharTable, look_up
 from tfidf_cy._core.parallel cimport poll, poll_after
 from tfidf_cy._core.scan cimport INSIDE, MARK, Scanner
 from tfidf_cy._core.simd cimport classify, find_edges
 from tfidf_cy._core.tokens cimport Tokens, add_span
-from tfidf_cy._core.types cimport Span, u8, u32, u64, unlikely
-from tfidf_cy._core.utf8 cimport char_width, count_chars, decode_char, is_ascii_word
+from tfidf_cy._core.types cimport Span, load_u64, trailing_zeros, u8, u32, u64, unlikely
+from tfidf_cy._core.utf8 cimport char_width, decode_char
+
+cdef extern from * nogil:
+    const int RELAXED "__ATOMIC_RELAXED"
+    u8 load_byte "__atomic_load_n"(const u8* address, int order)
+    void store_byte "__atomic_store_n"(u8* address, u8 value, int order)
+
+
+cdef enum Membership:
+    UNKNOWN
+    SOME
+    ALL
 
 
 cdef inline bint bit(const u64* masks, size_t position) noexcept nogil:
@@ -29,6 +40,7 @@ cdef class CharClass:
 
     cdef CharTable table
     cdef u8[16] ascii_members
+    cdef u8[4096] by_first_bytes  # a Membership, learned on the way, that spares most decoding
 
     def __init__(self, CharTable table not None):
         cdef u32 character
@@ -39,25 +51,67 @@ cdef class CharClass:
 
     cdef int mark(self, const u8* text, size_t length, bint is_ascii, u64* masks) except -1 nogil:
         """Set a bit for each byte of a member, in `length // 64 + 1` masks."""
-        cdef size_t i, width, position = 0, n_steps = 0
-        cdef u32 code_point = 0
-        cdef u8 kind
+        cdef size_t block, position
+        cdef u64 leads
         classify(text, length // 64 + 1, self.ascii_members, masks)
         masks[length // 64] &= (<u64>1 << length % 64) - 1
         poll_after(length)
-        while not is_ascii and position < length:
-            if text[position] < 0x80:
-                position += 8 if is_ascii_word(text + position) else 1
-                continue
-            width = decode_char(text + position, &code_point)
-            kind = look_up(self.table, code_point)[0]
-            if kind != INSIDE and not (kind == MARK and position and bit(masks, position - 1)):
-                for i in range(position, position + width):
-                    masks[i // 64] &= ~(<u64>1 << i % 64)
-            position += width
-            n_steps += 1
-            poll(n_steps)
+        for block in range(0 if is_ascii else length // 64 + 1):
+            poll(64 * block + 63)
+            leads = lead_bytes(text + 64 * block) & masks[block]
+            while leads:
+                position = 64 * block + trailing_zeros(leads)
+                leads &= leads - 1
+                if load_byte(&self.by_first_bytes[first_bytes(text + position)], RELAXED) != ALL:
+                    self.judge(text, position, masks)
         return 0
+
+    cdef int judge(self, const u8* text, size_t position, u64* masks) except -1 nogil:
+        """Clear the bits of the non-ASCII character here, unless it is a member."""
+        cdef u32 code_point = 0
+        cdef size_t i, width = decode_char(text + position, &code_point)
+        cdef const u8* kind = look_up(self.table, code_point)
+        cdef u8* group = &self.by_first_bytes[first_bytes(text + position)]
+        if unlikely(load_byte(group, RELAXED) == UNKNOWN):
+            store_byte(group, ALL if is_whole_group_inside(kind, code_point, width) else SOME, RELAXED)
+        if kind[0] != INSIDE and not (kind[0] == MARK and position and bit(masks, position - 1)):
+            for i in range(position, position + width):
+                masks[i // 64] &= ~(<u64>1 << i % 64)
+        return 0
+
+
+cdef inline bint has_chars(const u8* text, size_t length, size_t n_chars) noexcept nogil:
+    cdef size_t position = 0
+    while n_chars > 1 and position < length:
+        position, n_chars = position + char_width(text[position]), n_chars - 1
+    return position < length
+
+
+cdef inline size_t first_bytes(const u8* character) noexcept nogil:
+    return (character[0] & 0x3F) << 6 | character[1] & 0x3F
+
+
+cdef bint is_whole_group_inside(const u8* kind, u32 code_point, size_t width) noexcept nogil:
+    """Two bytes of UTF-8 are a whole character, or fix the page of a three-byte one."""
+    cdef const u8* page = kind - code_point % PAGE_SIZE
+    cdef int i
+    if width != 3:
+        return width == 2 and kind[0] == INSIDE
+    for i in range(PAGE_SIZE):
+        if page[i] != INSIDE:
+            return False
+    return True
+
+
+cdef inline u64 lead_bytes(const u8* text) noexcept nogil:
+    """A bit for each of 64 bytes that starts a non-ASCII character, its top two bits being set."""
+    cdef u64 word, leads = 0
+    cdef int i
+    for i in range(8):
+        word = load_u64(text + 8 * i)
+        word &= word << 1 & 0x8080808080808080ULL
+        leads |= word * 0x0002040810204081ULL >> 56 << 8 * i  # gathers the bytes' top bits
+    return leads
 
 
 @cython.final
@@ -125,10 +179,11 @@ cdef class ClassScanner(Scanner):
             ):
                 self.match_within(tokens, start, run, word_masks)
                 continue
-            if not is_ascii and length < 4 * self.min_chars:
-                length = count_chars(text + run.start, length)
             (<Span*>room(tokens.spans, 1))[0] = Span(start + run.start, start + run.end)
-            tokens.spans.size += length >= self.min_chars
+            if is_ascii:
+                tokens.spans.size += length >= self.min_chars
+            else:
+                tokens.spans.size += has_chars(text + run.start, length, self.min_chars)
         return 0
 
     cdef int match_within(

@@ -12,7 +12,7 @@ from tfidf_cy._core.char_table cimport CharTable, look_up
 from tfidf_cy._core.parallel cimport poll
 from tfidf_cy._core.scan cimport DIGIT, LOWER, MARK, OUTSIDE, UPPER, Scanner
 from tfidf_cy._core.tokens cimport Tokens, add_span
-from tfidf_cy._core.types cimport Span, u8, u32, unlikely
+from tfidf_cy._core.types cimport Span, load_u64, trailing_zeros, u8, u32, u64, unlikely
 from tfidf_cy._core.utf8 cimport decode_char
 
 
@@ -58,6 +58,7 @@ cdef class SoftwareScanner(Scanner):
     cdef CharTable table
     cdef u8[256] ascii_kinds
     cdef bint[256] is_kept_punctuation
+    cdef bint[256] ends_plain_word  # no rule looks past such a byte after a word of letters
     cdef bint keep_identifiers
     cdef bint[<int>N_PLACEHOLDERS] replaces
     cdef Span[<int>N_PLACEHOLDERS] spelling_of
@@ -73,6 +74,9 @@ cdef class SoftwareScanner(Scanner):
         self.table, self.keep_identifiers, self.cased = table, keep_identifiers, True
         for character in range(128):
             self.ascii_kinds[character] = look_up(table, character)[0]
+            self.ends_plain_word[character] = (
+                self.ascii_kinds[character] == OUTSIDE and character not in b"+#':"
+            )
         for character in punctuation:
             self.is_kept_punctuation[character] = True
         for index, name in enumerate(PLACEHOLDERS):
@@ -85,14 +89,18 @@ cdef class SoftwareScanner(Scanner):
     cdef int scan(self, Tokens tokens, size_t start, bint is_ascii) except -1 nogil:
         cdef Document doc
         self.prepare(tokens, start, is_ascii, &doc)
-        cdef size_t at = skip_trailer(&doc, 0), n_steps = 0
+        cdef size_t end, at = skip_trailer(&doc, 0), n_steps = 0
         cdef u8 byte
         while at < doc.length:
             n_steps += 1
             poll(n_steps)
             byte = doc.text[at]
             if is_word(&doc, at):
-                at = self.scan_word(tokens, &doc, at)
+                end = lower_case_end(&doc, at + 1)
+                if ((doc.kinds[at] == LOWER) | (doc.kinds[at] == UPPER)) & self.ends_plain_word[doc.text[end]]:
+                    at = add(tokens, &doc, at, end)  # as most are
+                else:
+                    at = self.scan_word(tokens, &doc, at)
                 at += doc.text[at] == c" "
             elif byte == c"\n":
                 at = skip_trailer(&doc, at + 1)
@@ -132,12 +140,7 @@ cdef class SoftwareScanner(Scanner):
 
     cdef Py_ssize_t scan_word(self, Tokens tokens, Document* doc, size_t first) except -1 nogil:
         """Add the tokens of whatever starts at `first`, and return where it ends."""
-        cdef size_t end = first + 1, version_end
-        while doc.kinds[end] == LOWER:
-            end += 1
-        if doc.text[end] == c" " and doc.kinds[first] != DIGIT and doc.text[first] != c"_":
-            return add(tokens, doc, first, end)  # an ordinary word, as most are
-        end = word_end(doc, end)
+        cdef size_t version_end, end = word_end(doc, first)
         if self.replaces[<int>URL] and doc.text[end] == c":" and is_url(doc, end):
             return self.add_placeholder(tokens, doc, URL, url_end(doc, end))
         version_end = dotted_number_end(doc, first)
@@ -215,6 +218,16 @@ cdef inline size_t word_end(Document* doc, size_t at) noexcept nogil:
     while doc.kinds[at] != OUTSIDE:
         at += 1
     return at
+
+
+cdef inline size_t lower_case_end(Document* doc, size_t at) noexcept nogil:
+    """Reads eight kinds at a time."""
+    cdef u64 others
+    while True:
+        others = load_u64(doc.kinds + at) ^ 0x0101010101010101ULL * <u64>LOWER
+        if others:
+            return at + trailing_zeros(others) // 8
+        at += 8
 
 
 cdef inline size_t digits_end(Document* doc, size_t at) noexcept nogil:
@@ -322,7 +335,7 @@ cdef size_t skip_trailer(Document* doc, size_t line) noexcept nogil:
         key += 1
     colon = key
     while is_word(doc, colon) or doc.text[colon] == c"-":
-        colon += 1
+        colon = lower_case_end(doc, colon + 1)
     if not unlikely(doc.text[colon] == c":"):
         return line
     cdef u8* line_break = <u8*>memchr(doc.text + colon, c"\n", doc.length - colon)

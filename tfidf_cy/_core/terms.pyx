@@ -60,8 +60,13 @@ cdef class Terms:
         text.flags.writeable = False
         return text, lengths.astype(np.min_scalar_type(lengths.max(initial=0)))
 
-    def has_byte(self, u8 byte):
-        return memchr(self.text.data, byte, self.text.size) != NULL
+    def containing(self, u8 byte):
+        """A mask of the terms that have this byte."""
+        mask = np.zeros(len(self), bool)
+        if memchr(self.text.data, byte, self.text.size) != NULL:
+            positions = np.flatnonzero(np.frombuffer(self.text, np.uint8) == byte)
+            mask[np.searchsorted(np.frombuffer(self.offsets, np.int64), positions, "right") - 1] = 1
+        return mask
 
     def take(self, indices):
         cdef cnp.ndarray checked = np.ascontiguousarray(indices, np.int64)

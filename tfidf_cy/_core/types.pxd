@@ -16,6 +16,7 @@ cdef extern from * nogil:
 
     void prefetch "__builtin_prefetch"(const void* address)
     int leading_zeros "__builtin_clzll"(u64 nonzero)
+    int trailing_zeros "__builtin_ctzll"(u64 nonzero)
     u64 swap_bytes "__builtin_bswap64"(u64 value)
     bint unlikely(bint condition)
 

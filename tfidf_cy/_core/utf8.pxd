@@ -52,13 +52,6 @@ cdef inline size_t decode_checked(const u8* text, size_t available, u32* code_po
     return width if width == shortest and value <= 0x10FFFF else 0
 
 
-cdef inline size_t count_chars(const u8* text, size_t length) noexcept nogil:
-    cdef size_t i, count = 0
-    for i in range(length):
-        count += not is_continuation(text[i])
-    return count
-
-
 cdef inline str to_str(const u8* text, size_t length):
     return PyUnicode_DecodeUTF8(<const char*>text, length, "surrogatepass")
 

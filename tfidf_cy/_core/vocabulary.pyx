@@ -10,7 +10,7 @@ from libc.string cimport memcmp
 
 import os
 
-from tfidf_cy._core.parallel cimport poll
+from tfidf_cy._core.parallel cimport Worker, count_workers, poll, run_tasks
 from tfidf_cy._core.terms cimport add_term, count_terms, term_length, term_text
 from tfidf_cy._core.types cimport (
     Span, bit_length, load_prefix, load_u64, prefetch, u8, u64, unlikely,
@@ -23,7 +23,8 @@ cdef extern from "simd.h" nogil:
 
 
 cdef enum:
-    BLOCK = 128
+    BLOCK = 256
+    TERMS_PER_TASK = 16 * BLOCK
     LONGEST_INLINE = 11
     LONG_KEY = 0xFF
     MAX_TERMS = 2_000_000_000  # ids and columns are int32
@@ -66,19 +67,39 @@ cdef inline u64 hash_long(const u8* text, size_t length) noexcept nogil:
     )
 
 
-cdef inline void make_key(
-    Key* key, const u8* text, u32 length, const Slot* slots, int shift
-) noexcept nogil:
-    cdef u64 head
-    cdef u32 tail
-    if unlikely(length > LONGEST_INLINE):
-        head, tail = hash_long(text, length), LONG_KEY
-    else:
-        head = load_u64(text) & HEAD_MASKS[length]
-        tail = <u32>load_u64(text + 7) & TAIL_MASKS[length] | length
+cdef inline size_t find_home(u64 head, u32 tail, const Slot* slots, int shift) noexcept nogil:
     cdef size_t home = multiply_and_fold(head ^ SEED_A, tail ^ SEED_B) * GOLDEN_RATIO >> shift
     prefetch(slots + home)
-    key[0] = Key(head, tail, length, text, home)
+    return home
+
+
+cdef inline void make_short_key(
+    Key* key, const u8* text, u32 length, const Slot* slots, int shift
+) noexcept nogil:
+    """Free of branches. A long string gets a wrong key, for `make_long_key` to replace."""
+    cdef size_t n_inline = min(length, <u32>LONGEST_INLINE)
+    cdef u64 head = load_u64(text) & HEAD_MASKS[n_inline]
+    cdef u32 tail = <u32>load_u64(text + 7) & TAIL_MASKS[n_inline] | n_inline
+    key[0] = Key(head, tail, length, text, find_home(head, tail, slots, shift))
+
+
+cdef inline void make_long_key(Key* key, const Slot* slots, int shift) noexcept nogil:
+    key.head, key.tail = hash_long(key.text, key.length), LONG_KEY
+    key.home = find_home(key.head, key.tail, slots, shift)
+
+
+cdef void finish_long_keys(
+    Vocabulary table, Key* keys, const u8* long_ones, size_t n_long
+) noexcept nogil:
+    """Also fetches the stored text that each will most likely be compared with."""
+    cdef const Slot* slots = <Slot*>table.slots.data
+    cdef size_t i
+    cdef u32 id_plus_one
+    for i in range(n_long):
+        make_long_key(keys + long_ones[i], slots, table.shift)
+    for i in range(n_long):
+        id_plus_one = slots[keys[long_ones[i]].home].id_plus_one
+        prefetch(term_text(table.terms, id_plus_one - (id_plus_one != 0)))
 
 
 cdef inline size_t keys_of_tokens(
@@ -87,22 +108,32 @@ cdef inline size_t keys_of_tokens(
     cdef const u8* text = <u8*>tokens.text.data
     cdef const Span* spans = <Span*>tokens.spans.data + first
     cdef const Slot* slots = <Slot*>table.slots.data
-    cdef size_t i, count = min(<size_t>BLOCK, tokens.spans.size - first)
+    cdef size_t i, n_long = 0, count = min(<size_t>BLOCK, tokens.spans.size - first)
     cdef int shift = table.shift
+    cdef u8[BLOCK] long_ones
+    cdef u32 length
     for i in range(count):
-        make_key(keys + i, text + spans[i].start, spans[i].end - spans[i].start, slots, shift)
+        length = spans[i].end - spans[i].start
+        make_short_key(keys + i, text + spans[i].start, length, slots, shift)
+        long_ones[n_long] = i
+        n_long += length > LONGEST_INLINE
+    finish_long_keys(table, keys, long_ones, n_long)
     return count
 
 
 cdef inline size_t keys_of_terms(
     Vocabulary table, Terms terms, size_t first, Key* keys
 ) noexcept nogil:
+    cdef const Slot* slots = <Slot*>table.slots.data
     cdef size_t i, count = min(<size_t>BLOCK, count_terms(terms) - first)
+    cdef Key* key
     for i in range(count):
-        make_key(
-            keys + i, term_text(terms, first + i), term_length(terms, first + i),
-            <Slot*>table.slots.data, table.shift,
-        )
+        key = keys + i
+        key.text, key.length = term_text(terms, first + i), term_length(terms, first + i)
+        if key.length > LONGEST_INLINE:
+            make_long_key(key, slots, table.shift)
+        else:
+            make_short_key(key, key.text, key.length, slots, table.shift)
     return count
 
 
@@ -124,6 +155,15 @@ cdef inline Slot* probe(Slot* slots, size_t mask, Terms terms, const Key* key) n
         index = (index + 1) & mask
 
 
+cdef inline void find_keys(
+    Vocabulary table, const Key* keys, size_t count, u32* ids
+) noexcept nogil:
+    cdef Slot* slots = <Slot*>table.slots.data
+    cdef size_t i, mask = table.slots.size - 1
+    for i in range(count):
+        ids[i] = probe(slots, mask, table.terms, keys + i).id_plus_one - 1
+
+
 cdef inline int intern_keys(
     Vocabulary table, const Key* keys, size_t count, u32* ids
 ) except -1 nogil:
@@ -139,8 +179,11 @@ cdef inline int intern_keys(
     return 0
 
 
-cdef int too_many_terms() except -1 with gil:
-    raise LimitError(f"There are more than {MAX_TERMS:,} distinct terms, which is the limit.")
+cdef int check_term_count(size_t n_terms) except -1 nogil:
+    if n_terms > MAX_TERMS:
+        with gil:
+            raise LimitError(f"There are more than {MAX_TERMS:,} distinct terms, the limit.")
+    return 0
 
 
 cdef int repeated_term(Terms terms, size_t index) except -1 with gil:
@@ -162,9 +205,10 @@ cdef class Vocabulary:
         """Keep the table at most half full. A small one, cheap to keep sparse, is emptier."""
         if 2 * n_terms < self.slots.size:
             return 0
-        if n_terms > MAX_TERMS:
-            too_many_terms()
+        check_term_count(n_terms)
         cdef int bits = max(bit_length(2 * n_terms), min(bit_length(8 * n_terms), 16), 9)
+        if self.slots.size:  # growing, and likely to go on: skip a size while that is cheap
+            bits = max(bits, min(bit_length(4 * n_terms), 20))
         cdef Key[BLOCK] keys
         cdef Slot* slot
         cdef size_t i, first = 0, n_slots = <size_t>1 << bits
@@ -189,13 +233,11 @@ cdef class Vocabulary:
         self.slots.release()
 
     cdef int find(self, Tokens tokens, u32* ids) except -1 nogil:
-        cdef Slot* slots = <Slot*>self.slots.data
-        cdef size_t i, first = 0, mask = self.slots.size - 1
         cdef Key[BLOCK] keys
+        cdef size_t first = 0
         while first < tokens.spans.size:
             poll(first + BLOCK - 1)
-            for i in range(keys_of_tokens(self, tokens, first, keys)):
-                ids[first + i] = probe(slots, mask, self.terms, keys + i).id_plus_one - 1
+            find_keys(self, keys, keys_of_tokens(self, tokens, first, keys), ids + first)
             first += BLOCK
         return 0
 
@@ -226,3 +268,30 @@ cdef class Vocabulary:
         with nogil:
             self.intern_terms(terms, <u32*>ids.data)
         return ids
+
+    def find_all(self, Terms terms not None, n_threads):
+        """The terms' ids, -1 for an unknown one, as a Buffer of int32."""
+        cdef Finder finder = Finder()  # it keeps nothing of its own, so the threads share it
+        cdef size_t n_tasks = count_terms(terms) // TERMS_PER_TASK + 1
+        finder.table, finder.terms, finder.ids = self, terms, Buffer(sizeof(u32), len(terms))
+        run_tasks([finder] * count_workers(n_tasks, n_threads), n_tasks)
+        return finder.ids
+
+
+@cython.final
+cdef class Finder(Worker):
+    cdef Vocabulary table
+    cdef Terms terms
+    cdef Buffer ids
+
+    cdef int run(self, size_t task) except -1 nogil:
+        cdef Key[BLOCK] keys
+        cdef size_t first = task * TERMS_PER_TASK
+        cdef size_t end = min(first + TERMS_PER_TASK, count_terms(self.terms))
+        while first < end:
+            find_keys(
+                self.table, keys, keys_of_terms(self.table, self.terms, first, keys),
+                <u32*>self.ids.data + first,
+            )
+            first += BLOCK
+        return 0

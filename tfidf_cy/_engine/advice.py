@@ -80,7 +80,7 @@ def check_vocabulary(model: Model, analyzer: Analyzer, n_threads: int | None) ->
     texts = names
     if analyzer.ngram_range[1] > 1 and options.ngram_separator not in ("", " "):
         texts = [f"{name} {name.replace(options.ngram_separator, ' ')}" for name in names]
-    plan = Plan(analyzer, unseen, RAW_COUNTS, np.dtype(np.float32), stem=False)
+    plan = Plan(analyzer, unseen, RAW_COUNTS, np.dtype(np.float32), n_threads, stem=False)
     is_produced = plan.transform(plan.batches(Documents(texts)), n_threads).diagonal() > 0
     impossible = [names[index] for index in np.flatnonzero(~is_produced)]
     if impossible := [name for name in impossible if not lowers or name == name.lower()]:

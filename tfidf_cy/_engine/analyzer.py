@@ -5,19 +5,20 @@ callables take over a prefix of that, and the kernels go on from what they retur
 """
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
 from tfidf_cy._core.analysis import Analysis
-from tfidf_cy._core.documents import Encoding, Intake, Packer
+from tfidf_cy._core.documents import Encoding, Intake
 from tfidf_cy._core.join import Joiner
 from tfidf_cy._core.rewrite import WordRules
 from tfidf_cy._core.scan import PackedScanner, Scanner
 from tfidf_cy._core.scan_chars import CharScanner
 from tfidf_cy._core.terms import Terms
-from tfidf_cy._engine.decoding import Decoder, missing_name, require_text
+from tfidf_cy._engine.caching import cached
+from tfidf_cy._engine.decoding import Decoder
 from tfidf_cy._engine.locks import ForkSafeLock
 from tfidf_cy._engine.preprocess import ACCENT_STRIPPERS, Preprocess
+from tfidf_cy._engine.python_steps import PythonSteps
 from tfidf_cy._engine.strategies import (
     Strategy,
     is_compiled,
@@ -25,7 +26,6 @@ from tfidf_cy._engine.strategies import (
     resolve_stemmer,
     resolve_tokenizer,
 )
-from tfidf_cy.errors import PluginError
 from tfidf_cy.options import AnalysisOptions
 from tfidf_cy.stop_words import stop_list
 
@@ -83,7 +83,7 @@ class Analyzer:
             return given
         return tuple(sorted(stop_list(given) if listed is None else listed))
 
-    @cached_property
+    @cached
     def stop_words(self) -> frozenset[str]:
         """A named list is made to fit the tokenizer; a user's is taken at its word."""
         words = frozenset(map(self.match_form, self.listed_stop_words))
@@ -93,7 +93,7 @@ class Analyzer:
             return words.union(*(self.tokenize(preprocess(word)) for word in unusual))
         return words
 
-    @cached_property
+    @cached
     def runs_python(self) -> bool:
         """Whether documents are preprocessed in Python, and perhaps tokenized there too."""
         return not (
@@ -102,11 +102,11 @@ class Analyzer:
             and self.options.preprocessor is None
         )
 
-    @cached_property
+    @cached
     def reads_in_place(self) -> bool:
         return not (self.runs_python or self.custom_decode or self.options.input != "content")
 
-    def analysis(self, *, stem: bool, join: bool, wanted: Terms | None = None) -> Analysis:
+    def analysis(self, *, stem: bool, joiner: Joiner | None) -> Analysis:
         """The stages for the kernels. A fit stems and joins later, on ids."""
         scanner, bytes_encoding = self.splitter.function, None
         if not isinstance(scanner, Scanner):
@@ -114,80 +114,56 @@ class Analyzer:
         elif self.options.encoding == "utf-8":
             bytes_encoding = Encoding.UTF8
         preprocess = Preprocess() if self.runs_python else self.preprocess
-        joins = join and self.ngram_range != (1, 1)
+        lower = self.lower if not self.filters else None  # else it follows them, in the rules
         return Analysis(
-            Intake(self._convert, not self.reads_in_place, bytes_encoding),
+            Intake(self._python_steps.convert, not self.reads_in_place, bytes_encoding),
             preprocess.folder(self.decoder.decode_utf8),
             scanner,
+            None if lower is None else lower.folder(_decode_token),
             self._rules if stem or self.stem is None else self._make_rules(None),
-            Joiner(self.separator, *self.ngram_range, wanted) if joins else None,
+            joiner,
         )
 
-    @cached_property
-    def _terms(self) -> Analysis:
-        return self.analysis(stem=True, join=True)
+    def joiner(self, wanted: Terms | None = None) -> Joiner | None:
+        if self.ngram_range == (1, 1):
+            return None
+        return Joiner(self.separator, *self.ngram_range, wanted)
 
-    @cached_property
+    @cached
+    def _terms(self) -> Analysis:
+        return self.analysis(stem=True, joiner=self.joiner())
+
+    @cached
     def _rules(self) -> WordRules | None:
         return self._make_rules(self.stem)
 
     def _make_rules(self, stem: Callable[[str], str] | None) -> WordRules | None:
-        if not (self.filters or self.lower or self.stop_words or stem):
+        if not (self.filters or self.stop_words or stem):
             return None
-        functions = [word_filter.function for word_filter in self.filters]
-        return WordRules(
-            functions, self.lower, self.stop_words, stem, self.lock, self._blame_filter
+        lower = self.lower and self.lower.function if self.filters else None
+        return WordRules(self.filters, lower, self.stop_words, stem, self.lock)
+
+    @cached
+    def _python_steps(self) -> PythonSteps:
+        options, preprocessor = self.options, None
+        has_preprocessor = options.preprocessor is not None and not callable(options.analyzer)
+        if options.preprocessor is not None and has_preprocessor:
+            preprocessor = Strategy(options.preprocessor, "preprocessor")
+        elif self.runs_python and any(self.preprocess):
+            preprocessor = Strategy(self.preprocess.function, "preprocessor")
+        splits_anything = callable(options.analyzer) or callable(options.tokenizer)
+        return PythonSteps(
+            self.decoder,
+            self.custom_decode,
+            preprocessor,
+            None if is_compiled(self.splitter) else self.splitter,
+            not has_preprocessor and (any(self.preprocess) or not splits_anything),
+            self.lock,
         )
 
-    def _blame_filter(self, error: Exception, function: object, row: int) -> NoReturn:
-        next(item for item in self.filters if item.function is function).blame(error, row)
 
-    def _convert(self, document: Any, row: int) -> str | bytes:
-        """The steps that run in Python. Gives text, or packed tokens."""
-        if type(document) is not str and (name := missing_name(document)):
-            self.decoder.allow_missing(row, name)
-            return ""
-        if self.custom_decode is not None:
-            document = self.custom_decode(document)
-        elif type(document) is not str or self.options.input != "content":
-            document = self.decoder.decode(document, row)
-        if not self.runs_python:
-            return require_text(document, row)
-        with self.lock:
-            document = self._preprocess_in_python(document, row)
-            if is_compiled(self.splitter):
-                return require_text(document, row)
-            return self._tokenize_in_python(document, row)
-
-    def _preprocess_in_python(self, document: Any, row: int) -> Any:
-        options = self.options
-        if options.preprocessor is None or callable(options.analyzer):
-            if type(document) is not str and any(self.preprocess):
-                require_text(document, row)
-            return self.preprocess(document)
-        try:
-            return options.preprocessor(document)
-        except Exception as error:
-            Strategy(options.preprocessor, "preprocessor").blame(error, row)
-
-    def _tokenize_in_python(self, document: Any, row: int) -> bytes:
-        if type(document) is not str and self.makes_words and not callable(self.options.tokenizer):
-            require_text(document, row)
-        try:
-            tokens = self.splitter.function(document)
-            if type(tokens) is not list and isinstance(tokens, Iterable):
-                tokens = list(tokens)
-        except Exception as error:
-            self.splitter.blame(error, row)
-        try:
-            return self._packer.pack(tokens)
-        except TypeError as error:
-            problem = f"must give an iterable of strings, and on row {row} it did not: {error}"
-            raise PluginError(f"The {self.splitter} {problem}.") from None
-
-    @cached_property
-    def _packer(self) -> Packer:
-        return Packer()
+def _decode_token(token: bytes, row: int) -> str:
+    return token.decode("utf-8", "surrogatepass")
 
 
 def _splitter(options: AnalysisOptions) -> Strategy:

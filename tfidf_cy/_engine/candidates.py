@@ -1,6 +1,7 @@
 """Finds the terms of a corpus that may become columns, one n-gram length at a time."""
 
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,68 +10,69 @@ from numpy.typing import NDArray
 from tfidf_cy._core.ngrams import halves, spell
 from tfidf_cy._core.streams import Relabelling
 from tfidf_cy._core.terms import Terms, concatenate
+from tfidf_cy._core.vocabulary import Vocabulary
 from tfidf_cy._engine.corpus import Corpus, Integers, Tallied
 from tfidf_cy._engine.selection import Selector
 from tfidf_cy._engine.spellings import Spellings
 from tfidf_cy._engine.term_arrays import distinct, labels_for, with_drop_label
 
+Mask = NDArray[np.bool_]
+
+
+class Level(NamedTuple):
+    """The n-grams of one length."""
+
+    tallied: Tallied
+    # Those with a word that holds the separator: only they can spell what other words spell too.
+    is_irregular: Mask | None
+
 
 class Candidates(NamedTuple):
-    """Distinct terms in no order, with exact statistics."""
+    """Terms in no order, with exact statistics. Any with a frequency of 0 is to be ignored."""
 
     terms: Terms
     document_frequency: Integers
     counts: Integers
     spellings: Spellings | None
     has_words: bool
-    # For each n-gram length in the range: from stream ids to its n-grams, and from those to terms.
-    levels: dict[int, tuple[Relabelling, NDArray[np.int32]]]
+    levels: dict[int, tuple[Relabelling, slice]]  # by length: the way to its part of the terms
+    aliases: tuple[Integers, Integers] | None = (
+        None  # terms, and those of equal spelling that count
+    )
 
     def relabellings(self, labels: NDArray[np.int32]) -> dict[int, Relabelling]:
         """For each length, from stream ids to the terms' labels."""
+        if self.aliases is not None:
+            labels[self.aliases[0]] = labels[self.aliases[1]]
         return {
-            n: relabelling.then(with_drop_label(labels[term_ids]))
-            for n, (relabelling, term_ids) in self.levels.items()
+            n: relabelling.then(with_drop_label(labels[part]))
+            for n, (relabelling, part) in self.levels.items()
         }
 
 
 def find_candidates(corpus: Corpus, selector: Selector | None, keep_ids: bool) -> Candidates:
     """Without a selector, every term. `keep_ids` leaves the corpus able to give rows."""
     words, spellings = _stemmed_words(corpus)
-    is_ambiguous = _is_ambiguous(corpus, words.terms)
-    selector = None if is_ambiguous else selector
-    levels = dict(_count_levels(corpus, words, selector, keep_ids or is_ambiguous))
-    terms = concatenate(level.terms for level in levels.values())
-    term_ids = np.arange(len(terms), dtype=np.int32)
-    if is_ambiguous:
-        terms, term_ids = distinct(terms)
-    ends = np.cumsum([len(level.terms) for level in levels.values()])
-    none = np.empty(0, np.int64)
+    is_irregular = _irregular_words(corpus, words.terms)
+    if is_irregular is not None:  # a rare word may then be part of a frequent term
+        selector, keep_ids = None, True
+    levels = dict(_count_levels(corpus, Level(words, is_irregular), selector, keep_ids))
+    tallies = [level.tallied for level in levels.values()]
+    parts = pairwise(accumulate((len(tallied.terms) for tallied in tallies), initial=0))
     candidates = Candidates(
-        terms,
-        np.concatenate([none, *(level.document_frequency for level in levels.values())]),
-        np.concatenate([none, *(level.counts for level in levels.values())]),
+        tallies[0].terms if len(tallies) == 1 else concatenate(t.terms for t in tallies),
+        _joined([tallied.document_frequency for tallied in tallies]),
+        _joined([tallied.counts for tallied in tallies]),
         spellings,
         bool(words.counts.any()),
-        {
-            n: (level.relabelling, term_ids[end - len(level.terms) : end])
-            for (n, level), end in zip(levels.items(), ends, strict=True)
-        },
+        {n: (t.relabelling, slice(*p)) for n, t, p in zip(levels, tallies, parts, strict=True)},
     )
-    if len(terms) == len(term_ids):
-        return candidates
-    by_term = candidates.relabellings(np.arange(len(terms), dtype=np.int32))
-    document_frequency, counts = corpus.recount(by_term, len(terms))
-    return candidates._replace(document_frequency=document_frequency, counts=counts)
+    masks = [level.is_irregular for level in levels.values() if level.is_irregular is not None]
+    return _merge_aliases(corpus, candidates, np.concatenate(masks)) if masks else candidates
 
 
-def _is_ambiguous(corpus: Corpus, words: Terms) -> bool:
-    """Whether two sequences of words may spell one term, as `a_b` and `a`, `b` do with `_`.
-
-    Then a rare word can be part of a frequent term, so nothing may be skipped.
-    """
-    separator = corpus.analyzer.separator
-    return corpus.analyzer.ngram_range[1] > 1 and (not separator or words.has_byte(separator[0]))
+def _joined(arrays: list[Integers]) -> Integers:
+    return np.concatenate([np.empty(0, np.int64), *arrays])
 
 
 def _stemmed_words(corpus: Corpus) -> tuple[Tallied, Spellings | None]:
@@ -83,44 +85,69 @@ def _stemmed_words(corpus: Corpus) -> tuple[Tallied, Spellings | None]:
     relabelling = words.relabelling.then(with_drop_label(stem_ids))
     return (
         Tallied(stems, *corpus.recount({1: relabelling}, len(stems)), relabelling),
-        Spellings(words.terms, stem_of_word, words.counts),
+        Spellings(words.terms, stem_of_word, words.counts.copy()),
     )
+
+
+def _irregular_words(corpus: Corpus, words: Terms) -> Mask | None:
+    """None if each term has just one reading. With `_`, `a_b` is both one word and two."""
+    separator = corpus.analyzer.separator
+    if corpus.analyzer.ngram_range[1] == 1:
+        return None
+    is_irregular = words.containing(separator[0]) if separator else np.ones(len(words), bool)
+    return is_irregular if is_irregular.any() else None
 
 
 def _count_levels(
-    corpus: Corpus, level: Tallied, selector: Selector | None, keep_ids: bool
-) -> Iterator[tuple[int, Tallied]]:
+    corpus: Corpus, level: Level, selector: Selector | None, keep_ids: bool
+) -> Iterator[tuple[int, Level]]:
     """The n-grams that survive at each length in the range, starting from the words."""
     min_n, max_n = corpus.analyzer.ngram_range
-    if max_n == 1 and level.document_frequency.all():
-        yield 1, level
-        return
-    kept = _survivors(level, selector, min_n == 1)
-    words = level.terms.take(kept)
-    level, last_word = _keep(level, kept, words), np.arange(len(kept), dtype=np.int32)
+    tallied, is_irregular = level
+    if selector is not None and max_n > 1:
+        tallied, kept = _prune(tallied, selector, min_n == 1)
+        tallied = tallied._replace(terms=tallied.terms.take(kept))
+    words, last_word = tallied.terms, np.arange(len(tallied.terms), dtype=np.int32)
     for n in range(1, max_n + 1):
         if n >= min_n:
-            yield n, level
-        if n == max_n or not level.terms:
+            yield n, Level(tallied, is_irregular)
+        if n == max_n or not tallied.document_frequency.any():
             return
-        pairs = corpus.lengthen(level.relabelling, keep_shorter=keep_ids and (n >= min_n or n == 1))
-        first_half, second_half = halves(pairs.terms).T
-        pairs.document_frequency[first_half < 0] = 0  # the gap is no n-gram
-        kept = _survivors(pairs, selector, n + 1 >= min_n)
-        last_word = last_word[second_half[kept]]
-        spelled = spell(level.terms, first_half[kept], corpus.analyzer.separator, words, last_word)
-        level = _keep(pairs, kept, spelled)
-        del pairs, first_half, second_half
+        shorter = tallied.terms
+        tallied = corpus.lengthen(tallied.relabelling, keep_ids and (n >= min_n or n == 1))
+        first_half, second_half = halves(tallied.terms)
+        if selector is not None:
+            tallied, kept = _prune(tallied, selector, n + 1 >= min_n)
+            first_half, second_half = first_half.take(kept), second_half.take(kept)
+        if is_irregular is not None:
+            is_irregular = is_irregular.take(first_half) | is_irregular.take(second_half)
+        last_word = last_word.take(second_half)
+        spelled = spell(shorter, first_half, corpus.analyzer.separator, words, last_word)
+        tallied = tallied._replace(terms=spelled)
 
 
-def _survivors(level: Tallied, selector: Selector | None, are_terms: bool) -> Integers:
-    if selector is None:
-        return np.flatnonzero(level.document_frequency)
-    return np.flatnonzero(
-        selector.worth_extending(level.document_frequency, level.counts, are_terms)
-    )
-
-
-def _keep(level: Tallied, kept: Integers, spelled: Terms) -> Tallied:
+def _prune(level: Tallied, selector: Selector, are_terms: bool) -> tuple[Tallied, Integers]:
+    """Renumber the survivors, whose indices come back too. `terms` is left for the caller."""
+    df, counts = level.document_frequency, level.counts
+    kept = np.flatnonzero(selector.worth_extending(df, counts, are_terms))
     relabelling = level.relabelling.then(labels_for(kept, len(level.terms)))
-    return Tallied(spelled, level.document_frequency[kept], level.counts[kept], relabelling)
+    return Tallied(level.terms, df.take(kept), counts.take(kept), relabelling), kept
+
+
+def _merge_aliases(corpus: Corpus, found: Candidates, is_irregular: Mask) -> Candidates:
+    """Where terms have one spelling, the first irregular one takes the documents of them all."""
+    irregular = np.flatnonzero(is_irregular)
+    spellings = Vocabulary()
+    ids = np.frombuffer(spellings.add(found.terms.take(irregular)), np.int32)
+    owners = irregular[np.flatnonzero(np.diff(np.maximum.accumulate(ids), prepend=-1))]
+    spelling = np.frombuffer(spellings.find_all(found.terms, corpus.n_threads), np.int32)
+    sharers = np.flatnonzero(spelling >= 0)
+    aliases = sharers[owners[spelling[sharers]] != sharers]
+    if not len(aliases):
+        return found
+    found = found._replace(aliases=(aliases, owners[spelling[aliases]]))
+    merged = np.unique(owners[spelling[aliases]])
+    totals = corpus.recount(found.relabellings(labels_for(merged, len(found.terms))), len(merged))
+    for statistic, total in zip((found.document_frequency, found.counts), totals, strict=True):
+        statistic[aliases], statistic[merged] = 0, total
+    return found

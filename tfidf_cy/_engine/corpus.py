@@ -39,7 +39,7 @@ class Corpus:
         self.n_documents = 0
         self.has_text = False
         self.store = StreamStore(may_spill)
-        self._analysis = analyzer.analysis(stem=False, join=False)
+        self._analysis = analyzer.analysis(stem=False, joiner=None)
         self._encoder = TextEncoder(self._analysis)
         self._levels: list[list[Stream]] = [[]]  # by n-gram length, then by batch
         self._tallies_are_stale = False
@@ -72,7 +72,7 @@ class Corpus:
 
     def words(self) -> Tallied:
         del self._levels[1:]
-        words = Tallied(*self._encoder.merge())
+        words = Tallied(*self._encoder.merge(self.n_threads))
         if self._tallies_are_stale:
             totals = self.recount({1: words.relabelling}, len(words.terms))
             return Tallied(words.terms, *totals, words.relabelling)
@@ -88,7 +88,7 @@ class Corpus:
                 self.store.discard(shorter)
             self.store.add(longer[-1])
         self._levels.append(longer)
-        return Tallied(*encoder.merge())
+        return Tallied(*encoder.merge(self.n_threads))
 
     def recount(
         self, relabellings: dict[int, Relabelling], n_labels: int

@@ -81,7 +81,7 @@ class Fitter:
     def _fit_given(self, documents: Documents, wants_rows: bool) -> tuple[Model, Counts | None]:
         model = self.given_model()
         terms = terms_to_match(model, self.analyzer)
-        plan = Plan(self.analyzer, terms, RAW_COUNTS, self.dtype)
+        plan = Plan(self.analyzer, terms, RAW_COUNTS, self.dtype, self.n_threads)
         batches = plan.batches(documents)
         totals, n_documents, rows = np.zeros((2, len(terms)), np.int64), 0, None
         for group in [batches] if wants_rows else ([batch] for batch in batches):

@@ -14,7 +14,7 @@ from tfidf_cy._core.documents import Batch
 from tfidf_cy._engine.analyzer import Analyzer
 from tfidf_cy.errors import DocumentError, MissingExtraError
 
-_ARRAY_STEP = 8192  # documents turned into Python objects at a time
+_ARRAY_STEP = 1024  # documents turned into Python objects at a time
 
 
 class Borrowed(NamedTuple):
@@ -123,6 +123,10 @@ def _arrow_column(source: Any) -> Column | None:
 
 
 def _items(source: Any) -> Iterator[Any]:
+    if type(source) is list and len(source) > _ARRAY_STEP:
+        # Slicing touches the strings in a tight loop, so that their cache misses overlap.
+        starts = range(0, len(source), _ARRAY_STEP)
+        return chain.from_iterable(source[at : at + _ARRAY_STEP] for at in starts)
     if isinstance(source, np.ndarray) and source.ndim == 1:
         starts = range(0, len(source), _ARRAY_STEP)
         return chain.from_iterable(source[at : at + _ARRAY_STEP].tolist() for at in starts)

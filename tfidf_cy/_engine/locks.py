@@ -7,14 +7,14 @@ from weakref import WeakSet
 
 class ForkSafeLock:
     def __init__(self) -> None:
-        self._lock = RLock()
+        self.current = RLock()
         _locks.add(self)
 
     def __enter__(self) -> None:
-        self._lock.acquire()
+        self.current.acquire()
 
     def __exit__(self, *error: object) -> None:
-        self._lock.release()
+        self.current.release()
 
 
 _locks: WeakSet[ForkSafeLock] = WeakSet()
@@ -22,10 +22,10 @@ _locks: WeakSet[ForkSafeLock] = WeakSet()
 
 def _free_in_child() -> None:
     for lock in _locks:
-        if lock._lock.acquire(blocking=False):  # free, or held by the thread that forked
-            lock._lock.release()
+        if lock.current.acquire(blocking=False):  # free, or held by the thread that forked
+            lock.current.release()
         else:
-            lock._lock = RLock()
+            lock.current = RLock()
 
 
 os.register_at_fork(after_in_child=_free_in_child)

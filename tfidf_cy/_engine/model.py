@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tfidf_cy._core.terms import Terms
 from tfidf_cy._core.weighting import Weighting
+from tfidf_cy._engine.caching import cached
 from tfidf_cy._engine.spellings import Spellings, respell
 from tfidf_cy._engine.weights import Floats, make_weighting
 from tfidf_cy.errors import ParameterError
@@ -44,17 +45,17 @@ class Model:
     mean_length: float = 0.0
     spellings: Spellings | None = None
 
-    @cached_property
+    @cached
     def names(self) -> list[str]:
         """Shared: copy it before handing it out."""
         return [] if self.terms is None else self.terms.to_list()
 
-    @cached_property
+    @cached
     def name_array(self) -> NDArray[np.object_]:
         """Shared likewise."""
         return np.fromiter(self.names, object, len(self.names))
 
-    @cached_property
+    @cached
     def vocabulary(self) -> dict[str, int]:
         return ReadOnlyVocabulary(zip(self.names, range(len(self.names)), strict=True))
 
@@ -80,6 +81,6 @@ class Model:
     def _respell(self, separator: str, term: str) -> str:
         return respell(term, self._commonest_spellings, separator)
 
-    @cached_property
+    @cached
     def _commonest_spellings(self) -> dict[str, str]:
         return {} if self.spellings is None else self.spellings.commonest()

@@ -30,6 +30,11 @@ class Preprocess(NamedTuple):
         return text if strip_accents is None else strip_accents(text)
 
     @property
+    def function(self) -> Callable[[str], str]:
+        """The same as calling it, at less cost where it only lower-cases."""
+        return str.lower if self == Preprocess(lowercase=True) else self
+
+    @property
     def is_compiled(self) -> bool:
         return self.strip_accents is None or self.strip_accents in ACCENT_STRIPPERS.values()
 
@@ -49,8 +54,7 @@ def _table(preprocess: Preprocess) -> CharTable:
             # with what precedes it or the marks at a joint are out of order.
             normal = with_accents(character)
             first_class, last_class = map(unicodedata.combining, (normal[0], normal[-1]))
-            if _may_compose(unicodedata.normalize("NFD", normal)[0]):
-                traits |= Trait.NEEDS_CONTEXT
+            traits |= _composition_traits(normal)
         return table_entry(preprocess(character), traits, first_class, last_class)
 
     return CharTable(describe, ENTRY_SIZE)
@@ -65,15 +69,19 @@ def _case_traits(character: str, form: str | None) -> int:
     return Trait.CASE_IGNORABLE if f"A{character}Σ".lower().endswith("ς") else 0
 
 
-def _may_compose(character: str) -> bool:
-    """Whether NFC can merge the character into an earlier one.
+def _composition_traits(normal: str) -> int:
+    """Whether NFC can merge this piece with one of its neighbours.
 
-    Beyond the common diacritics and Hangul, such a character lies in the same block of 256 as
-    what it merges into. A test checks that for every code point.
+    Beyond the common diacritics and Hangul, both halves of a composition lie in one block of 256
+    code points. A test checks that for every code point.
     """
-    if "\u0300" <= character <= "\u036f" or "\u1161" <= character <= "\u11c2":
-        return True
-    return character in _second_halves(ord(character) // 256)
+    first, last = unicodedata.normalize("NFD", normal)[0], normal[-1]
+    if "\u0300" <= first <= "\u036f" or "\u1161" <= first <= "\u11c2":
+        return Trait.NEEDS_CONTEXT
+    is_second = first in _second_halves(ord(first) // 256)
+    pairs = (last + second for second in _second_halves(ord(last) // 256))
+    is_first = not all(unicodedata.is_normalized("NFC", pair) for pair in pairs)
+    return Trait.SECOND_HALF * is_second | Trait.FIRST_HALF * is_first
 
 
 @cache

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_cy._core.sorting import argsort
 from tfidf_cy._core.terms import Terms
+from tfidf_cy._engine.term_arrays import in_text_order
 from tfidf_cy.errors import ParameterError
 from tfidf_cy.options import SelectionOptions
 
@@ -54,20 +54,14 @@ class Selector:
         chosen = np.flatnonzero((df >= self.fewest) & (df <= self.most))
         limit, frequency = self.options.max_features or len(chosen), self._frequency(df, count)
         if len(chosen) <= limit:
-            return _in_text_order(terms, chosen, n_threads)
+            return in_text_order(terms, chosen, n_threads)
         cut = _highest(frequency[chosen], limit).min()
-        chosen = _in_text_order(terms, chosen[frequency[chosen] >= cut], n_threads)
+        chosen = in_text_order(terms, chosen[frequency[chosen] >= cut], n_threads)
         tied = np.flatnonzero(frequency[chosen] == cut)
         return np.delete(chosen, tied[len(tied) - (len(chosen) - limit) :])
 
     def _frequency(self, df: Integers, count: Integers) -> Integers:
         return df if self.options.binary else count
-
-
-def _in_text_order(terms: Terms, indices: Integers, n_threads: int | None) -> Integers:
-    if len(indices) == len(terms):
-        return argsort(terms, n_threads)
-    return indices[argsort(terms.take(indices), n_threads)]
 
 
 def _highest(values: Integers, limit: int) -> Integers:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_cy._core.sorting import argsort
 from tfidf_cy._core.terms import Terms
 from tfidf_cy._core.vocabulary import Vocabulary
 
@@ -12,6 +13,15 @@ def distinct(terms: Terms) -> tuple[Terms, NDArray[np.int32]]:
     vocabulary = Vocabulary()
     ids = np.frombuffer(vocabulary.add(terms), np.int32)
     return vocabulary.terms, ids
+
+
+def in_text_order(
+    terms: Terms, indices: NDArray[np.int64], n_threads: int | None
+) -> NDArray[np.int64]:
+    """Ascending indices, put in the code-point order of their terms."""
+    if len(indices) == len(terms):
+        return argsort(terms, n_threads)
+    return indices.take(argsort(terms.take(indices), n_threads))
 
 
 def add_up(ids: NDArray[np.int32], values: NDArray[np.integer], n_ids: int) -> NDArray[np.int64]:

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_cy._core.sorting import argsort
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._engine.spellings import Spellings, combine
-from tfidf_cy._engine.term_arrays import add_up, distinct, narrowed
+from tfidf_cy._engine.term_arrays import add_up, distinct, in_text_order, narrowed
 from tfidf_cy.errors import ParameterError
 from tfidf_cy.options import READING_SETTINGS, AnalysisOptions
 
@@ -40,7 +39,7 @@ class TermCounts:
         spellings: Spellings | None,
         n_threads: int | None = 1,
     ) -> None:
-        order = argsort(terms, n_threads)
+        order = in_text_order(terms, np.flatnonzero(document_frequency), n_threads)
         self.settings = settings
         self.n_documents = n_documents
         self.packed_terms = terms.take(order)

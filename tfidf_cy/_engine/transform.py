@@ -1,6 +1,7 @@
 """From documents to a matrix, for known columns."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from tfidf_cy._core.columns import Columns, HashedColumns, VocabularyColumns
 from tfidf_cy._core.csr import Assembler
 from tfidf_cy._core.documents import Batch
+from tfidf_cy._core.parallel import call_all
 from tfidf_cy._core.rows import Counts
 from tfidf_cy._core.terms import Terms
 from tfidf_cy._core.transform import Transformer
@@ -23,6 +25,8 @@ from tfidf_cy.options import HashingOptions
 Matrix = Any  # a scipy csr_matrix or csr_array, as scikit-learn's sparse_interface says
 Block = tuple[Counts, Weighting, float]
 
+_MANY_TERMS = 20_000  # from here, a second thread pays for building the look-up tables
+
 
 class Plan:
     """All that a transform needs, built once and shared between threads."""
@@ -33,16 +37,18 @@ class Plan:
         columns: Terms | HashingOptions,
         weighting: Weighting,
         dtype: np.dtype[Any],
+        n_threads: int | None,
         stem: bool = True,
     ) -> None:
         self.analyzer, self.weighting, self.dtype = analyzer, weighting, dtype
-        kernel: Columns
         if isinstance(columns, HashingOptions):
-            kernel, wanted = HashedColumns(columns.n_features, columns.alternate_sign), None
+            kernel: Columns = HashedColumns(columns.n_features, columns.alternate_sign)
+            joiner = analyzer.joiner()
         else:
-            kernel, wanted = VocabularyColumns(columns), columns
+            steps = partial(VocabularyColumns, columns), partial(analyzer.joiner, columns)
+            kernel, joiner = call_all(steps, n_threads if len(columns) > _MANY_TERMS else 1)
         self._columns, self.n_columns = kernel, kernel.n_columns
-        analysis = analyzer.analysis(stem=stem, join=True, wanted=wanted)
+        analysis = analyzer.analysis(stem=stem, joiner=joiner)
         self._transformer = Transformer(analysis, kernel, weighting, _kernel_dtype(dtype))
         self.transform_few = (
             self._transformer.transform_few if dtype == _kernel_dtype(dtype) else lambda _: None

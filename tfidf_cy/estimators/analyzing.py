@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, ClassVar
 
 from tfidf_cy._engine import provenance
 from tfidf_cy._engine.analyzer import Analyzer, text_preprocess
+from tfidf_cy._engine.caching import cached
 from tfidf_cy._engine.decoding import Decoder, missing_name
 from tfidf_cy._engine.provenance import Provenance
 from tfidf_cy.estimators.base import ConfiguredEstimator
@@ -141,7 +141,7 @@ class AnalyzingEstimator(ConfiguredEstimator):
             provenance.verify(saved, analyzer)
         return analyzer
 
-    @cached_property
+    @cached
     def _analyzer(self) -> Analyzer:
         return self._new_analyzer(self._provenance)
 
@@ -152,7 +152,7 @@ class AnalyzingEstimator(ConfiguredEstimator):
         options = replace(self._analysis_options(), analyzer=self.build_analyzer())
         return Analyzer(options, decode=_undecoded)
 
-    @cached_property
+    @cached
     def _decoder(self) -> Decoder:
         return Decoder(AnalysisOptions(**{name: getattr(self, name) for name in READING_SETTINGS}))
 

@@ -69,7 +69,7 @@ class HashingVectorizer(Vectorizer):
         if self.norm is not None and dtype != np.float32:
             dtype = np.dtype(np.float64)
         weighting = make_weighting(config.weighting, config.selection.binary)
-        return Plan(self._analyzer, config.selection, weighting, dtype)
+        return Plan(self._analyzer, config.selection, weighting, dtype, self._threads())
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

@@ -1,7 +1,6 @@
 """UnionVectorizer."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from itertools import zip_longest
 from typing import Any, ClassVar, Self
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from tfidf_cy import _checks as checks
 from tfidf_cy._core.documents import Batch
 from tfidf_cy._engine.analyzer import Analyzer
+from tfidf_cy._engine.caching import cached
 from tfidf_cy._engine.inputs import Borrowed, Documents, column_names
 from tfidf_cy._engine.model_state import State
 from tfidf_cy._engine.transform import Matrix, assemble, in_groups
@@ -175,12 +175,12 @@ class UnionVectorizer(Estimator):
             for column in dict.fromkeys(block.column for block in blocks)
         }
 
-    @cached_property
+    @cached
     def _reader(self) -> tuple[Analyzer, Any]:
         analyzer = Analyzer(AnalysisOptions(missing=self.missing))
-        return analyzer, analyzer.analysis(stem=False, join=False)
+        return analyzer, analyzer.analysis(stem=False, joiner=None)
 
-    @cached_property
+    @cached
     def _output(self) -> tuple[np.dtype[Any], str | None]:
         dtype = checks.one_of("float64", "float32")("dtype", checks.dtype("dtype", self.dtype))
         return np.dtype(dtype), checks.one_of("l1", "l2", None)("norm", self.norm)

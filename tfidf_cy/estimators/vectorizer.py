@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from tfidf_cy import _checks as checks
 from tfidf_cy._core.rows import Counts
 from tfidf_cy._core.weighting import Weighting
 from tfidf_cy._engine import advice, provenance
+from tfidf_cy._engine.caching import cached
 from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.model_state import State
 from tfidf_cy._engine.provenance import Provenance
@@ -68,9 +68,8 @@ class Vectorizer(AnalyzingEstimator):
         """
         return explain(self._plan, self._current_model(), text)
 
-    @cached_property
+    @cached
     def _plan(self) -> Plan:
-        self._threads()
         return self._make_plan()
 
     def _make_plan(self) -> Plan:
@@ -97,7 +96,7 @@ class Vectorizer(AnalyzingEstimator):
         """Fit, and leave any rows for the caller to assemble."""
         raise NotImplementedError
 
-    @cached_property
+    @cached
     def _recorded(self) -> Provenance:
         model = self._current_model()
         return self._provenance or provenance.record(self._analyzer, model and model.terms)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from tfidf_cy._core.terms import Terms
 from tfidf_cy._core.weighting import Weighting
 from tfidf_cy._engine import advice
 from tfidf_cy._engine.accumulate import Accumulator
+from tfidf_cy._engine.caching import cached
 from tfidf_cy._engine.fit import Fitter
 from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.matrices import terms_of_rows
@@ -188,7 +188,7 @@ class VocabularyVectorizer(Vectorizer):
             self._model = fitter.fit_counts(self._accumulator.total(fitter.n_threads))
         return self._model
 
-    @cached_property
+    @cached
     def _deferred(self) -> Fitter:
         """Shared by partial_fit calls until a parameter changes, and with it the word caches."""
         return self._fitter()
@@ -217,7 +217,8 @@ class VocabularyVectorizer(Vectorizer):
             model.require_width(len(self._fitted("idf", "idf_")))
         config = self._base_config.replace(dtype=self.dtype, binary=getattr(self, "binary", False))
         weighting = model.make_weighting(config.selection.binary)
-        return Plan(analyzer, terms_to_match(model, analyzer), weighting, self._dtype(config))
+        terms = terms_to_match(model, analyzer)
+        return Plan(analyzer, terms, weighting, self._dtype(config), self._threads())
 
     def _model_to_edit(self) -> Model | None:
         return (
