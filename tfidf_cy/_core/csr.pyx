@@ -12,9 +12,9 @@ from scipy.sparse import csr_array, csr_matrix
 from tfidf_cy._core.buffers cimport extend, scratch
 from tfidf_cy._core.parallel cimport Worker, count_workers, run_tasks
 from tfidf_cy._core.rows cimport Counts, Entry, Row
-from tfidf_cy._core.types cimport i32, i64
+from tfidf_cy._core.types cimport AHEAD, i32, i64, prefetch
 from tfidf_cy._core.weighting cimport (
-    NO_NORM, SATURATING, Formula, Weighting, divisor, magnitude, weigh,
+    L2, NO_NORM, RAW, SATURATING, Formula, Weighting, divisor, magnitude, weigh,
 )
 
 cnp.import_array()
@@ -178,17 +178,30 @@ cdef inline double weigh_block(
     """Write one block's part of a row, and return what its weights are still to be divided by."""
     cdef Formula formula = block.formula
     cdef Row counts = row_of(block, row)
-    cdef size_t i, n_terms = 0, first_column = block.first_column
-    cdef double weight, total = 0
-    cdef Entry entry
+    cdef size_t i, n_terms = 0
+    if formula.frequency == RAW and formula.norm == L2 and formula.idf != NULL:
+        # The same call as below, from which the compiler can now drop the tests of the formula.
+        return weigh_entries(&formula, counts, 0, block.first_column, weights, indices)
     if formula.frequency == SATURATING:
         for i in range(counts.length):
             n_terms += counts.entries[i].count
     cdef double saturation = formula.saturation + formula.saturation_per_term * n_terms
+    return weigh_entries(&formula, counts, saturation, block.first_column, weights, indices)
+
+
+cdef inline double weigh_entries(
+    const Formula* formula, Row counts, double saturation, size_t first_column,
+    double* weights, Index* indices,
+) noexcept nogil:
+    cdef double weight, total = 0
+    cdef Entry entry
+    cdef size_t i
     for i in range(counts.length):
+        if formula.idf != NULL:
+            prefetch(formula.idf + counts.entries[i + AHEAD].column)
         entry = counts.entries[i]
         indices[i] = first_column + entry.column
-        weights[i] = weight = weigh(&formula, entry.count, entry.column, saturation)
+        weights[i] = weight = weigh(formula, entry.count, entry.column, saturation)
         total += magnitude(formula.norm, weight)
     return divisor(formula.norm, total)
 

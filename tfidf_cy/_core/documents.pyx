@@ -25,6 +25,14 @@ cdef size_t MAX_DOCUMENT_LENGTH = 1_000_000_000
 cdef size_t DOCUMENT_LOAD = 32  # an empty document costs about as much as this much text
 cdef size_t TASK_LOAD = 32 << 10  # a task's text, tokens and ids stay in the core's own cache
 cdef size_t BATCH_LOAD = 16 << 20  # bounds the text that a stream holds at once
+cdef size_t SLICE_LENGTH = 512
+
+
+cdef int refuse_length(size_t length, size_t row) except -1:
+    raise LimitError(
+        f"The document in row {row} has a length of {length:,}; the limit is "
+        f"{MAX_DOCUMENT_LENGTH:,}. Split it into several documents."
+    )
 
 
 @cython.final
@@ -41,10 +49,7 @@ cdef class Batch:
     cdef int add(self, const void* data, size_t length, Encoding encoding) except -1:
         cdef size_t index = self.texts.size
         if length > MAX_DOCUMENT_LENGTH:
-            raise LimitError(
-                f"The document in row {self.first_row + index} has a length of {length:,}; "
-                f"the limit is {MAX_DOCUMENT_LENGTH:,}. Split it into several documents."
-            )
+            refuse_length(length, self.first_row + index)
         if index == 0 or self.task_load >= TASK_LOAD:
             (<size_t*>extend(self.task_starts, 1))[0] = index
             self.task_load = 0
@@ -117,6 +122,10 @@ cdef inline Encoding encoding_of(object text) noexcept:
     return LATIN1 if PyUnicode_KIND(text) == 1 else UCS2 if PyUnicode_KIND(text) == 2 else UCS4
 
 
+cdef inline int add_str(Batch batch, object text) except -1:
+    return batch.add(PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), encoding_of(text))
+
+
 @cython.final
 cdef class Intake:
     """Puts Python objects in batches.
@@ -138,9 +147,7 @@ cdef class Intake:
             document = self.convert(document, batch.first_row + batch.texts.size)
         batch.owners.append(document)
         if isinstance(document, str):
-            return batch.add(
-                PyUnicode_DATA(document), PyUnicode_GET_LENGTH(document), encoding_of(document)
-            )
+            return add_str(batch, document)
         if not isinstance(document, bytes):
             raise TypeError(f"expected str or bytes, got {type(document).__name__}")
         return batch.add(
@@ -154,6 +161,26 @@ cdef class Intake:
             self.add(batch, document)
             if batch.is_full() or batch.texts.size == max_documents:
                 break
+        return batch
+
+    def take_from_list(self, list documents, size_t first_row, size_t max_documents):
+        """The same by slices, each of which owns its strings and fetches them all at once."""
+        cdef Batch batch = Batch(first_row)
+        cdef list part
+        cdef size_t start
+        while not batch.is_full():
+            start = first_row + batch.texts.size
+            part = documents[start:start + min(SLICE_LENGTH, max_documents - batch.texts.size)]
+            if not part:
+                break
+            batch.owners.append(part)
+            for document in part:
+                if type(document) is str and not self.converts_all:
+                    add_str(batch, document)
+                else:
+                    self.add(batch, document)
+                if batch.is_full():
+                    break
         return batch
 
 

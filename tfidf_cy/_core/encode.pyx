@@ -10,7 +10,7 @@ from tfidf_cy._core.documents cimport Batch, task_start
 from tfidf_cy._core.parallel cimport count_workers, poll, poll_after, run_tasks
 from tfidf_cy._core.streams cimport Piece, Relabelling, piece_of
 from tfidf_cy._core.tally cimport Tally, tally
-from tfidf_cy._core.terms cimport Terms, add_term, count_terms, term_length, term_text
+from tfidf_cy._core.terms cimport Terms, add_term, append_terms, count_terms, term_length, term_text
 from tfidf_cy._core.tokens cimport document_end
 from tfidf_cy._core.types cimport NO_ID, i64, u32
 from tfidf_cy._core.vocabulary cimport check_term_count
@@ -81,11 +81,14 @@ cdef class Encoder:
         work that threads can share, and leaves the encoder able to go on.
         """
         cdef EncodeWorker worker, earlier
-        cdef size_t most = 0
+        cdef size_t most = 0, most_text = 0
         for worker in self.workers:
             worker.vocabulary.reserve(count_terms(worker.vocabulary.terms))  # if an error cut in
             most += count_terms(worker.vocabulary.terms)
+            most_text += worker.vocabulary.terms.text.size
         cdef Terms terms = Terms()
+        room(terms.offsets, most)
+        room(terms.text, most_text)
         cdef Buffer labels, totals = Buffer(sizeof(i64), 2 * most)
         cdef list all_labels = []
         for worker in self.workers:
@@ -119,8 +122,10 @@ cdef int add_terms(EncodeWorker worker, u32* labels, Terms merged, Buffer totals
     cdef i64* n_documents = <i64*>totals.data
     cdef i64* counts = n_documents + totals.size // 2
     cdef size_t i
-    room(merged.text, worker.vocabulary.terms.text.size)
-    room(merged.offsets, count_terms(worker.vocabulary.terms))
+    if worker.owner == 0:  # all are new
+        append_terms(merged, worker.vocabulary.terms, worker.n_reserved)
+        for i in range(count_terms(merged)):
+            labels[worker.n_reserved + i] = i
     for i in range(worker.n_reserved, count_terms(worker.vocabulary.terms)):
         poll(i)
         if labels[i] == NO_ID:

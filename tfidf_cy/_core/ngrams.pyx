@@ -6,20 +6,17 @@ been dropped as too rare, the n-gram is skipped.
 """
 
 cimport cython
-cimport numpy as cnp
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 import numpy as np
 
-from tfidf_cy._core.buffers cimport Buffer, extend, room
+from tfidf_cy._core.buffers cimport extend, room
 from tfidf_cy._core.encode cimport Encoder, EncodeWorker
-from tfidf_cy._core.parallel cimport poll, poll_after
+from tfidf_cy._core.parallel cimport poll_after
 from tfidf_cy._core.streams cimport Ids, Piece, Relabelling, Stream, ids_of, piece_of
-from tfidf_cy._core.terms cimport Terms, add_text, end_term, term_length, term_text
+from tfidf_cy._core.terms cimport Terms, end_term
 from tfidf_cy._core.tokens cimport Tokens, end_document
-from tfidf_cy._core.types cimport NO_ID, Span, i32, prefetch, u8, u32
-
-cnp.import_array()
+from tfidf_cy._core.types cimport NO_ID, Span, i32, u32
 
 cdef Terms GAP = Terms()
 memset(extend(GAP.text, 8), 0xFF, 8)
@@ -103,27 +100,3 @@ cdef class PairEncoder(Encoder):
 def halves(Terms pairs not None):
     """The ids of the two halves of each merged pair, as two int32 arrays."""
     return np.frombuffer(pairs.text, np.int32).reshape(-1, 2).T
-
-
-def spell(Terms prefixes not None, prefix_ids, bytes separator, Terms words not None, word_ids):
-    """`prefixes[p] + separator + words[w]` for each p and w, which must be in range."""
-    cdef cnp.ndarray prefix_array = np.ascontiguousarray(prefix_ids, np.int32)
-    cdef cnp.ndarray word_array = np.ascontiguousarray(word_ids, np.int32)
-    cdef const i32* prefix = <i32*>cnp.PyArray_DATA(prefix_array)
-    cdef const i32* word = <i32*>cnp.PyArray_DATA(word_array)
-    cdef size_t i, count = min(len(prefix_array), len(word_array))
-    cdef Buffer gap = Buffer(1)
-    cdef Terms spelled = Terms()
-    memcpy(extend(gap, len(separator)), <const char*>separator, len(separator))
-    with nogil:
-        room(spelled.offsets, count)
-        room(spelled.text, count * (prefixes.text.size // prefixes.offsets.size + 8))
-        for i in range(count):
-            poll(i)
-            if i + 8 < count:
-                prefetch(term_text(prefixes, prefix[i + 8]))
-            add_text(spelled, term_text(prefixes, prefix[i]), term_length(prefixes, prefix[i]))
-            add_text(spelled, <u8*>gap.data, gap.size)
-            add_text(spelled, term_text(words, word[i]), term_length(words, word[i]))
-            end_term(spelled)
-    return spelled

@@ -9,7 +9,7 @@ from tfidf_cy._core.parallel cimport Worker, count_workers, poll_after, run_task
 from tfidf_cy._core.rows cimport Counts, RowCounter
 from tfidf_cy._core.streams cimport Ids, Piece, Relabelling, Stream, ids_of, piece_of
 from tfidf_cy._core.tally cimport Tally, tally
-from tfidf_cy._core.types cimport NO_ID, u32
+from tfidf_cy._core.types cimport AHEAD, NO_ID, prefetch, u32
 
 
 cdef struct Level:
@@ -56,6 +56,7 @@ cdef inline int gather(Ids* cursor, size_t document, Buffer gathered) except -1 
     cdef const u32* labels = cursor.labels
     cdef u32 label
     for i in range(length):
+        prefetch(labels + ids[i + AHEAD])
         target[n_kept] = label = labels[ids[i]]
         n_kept += label != NO_ID
     cursor.ids += length

@@ -4,14 +4,14 @@ Neither way of sorting needs memory or time that grows with the number of column
 """
 
 cimport cython
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 import numpy as np
 
 from tfidf_cy._core.buffers cimport room, scratch
 from tfidf_cy._core.parallel cimport poll_after
 from tfidf_cy._core.simd cimport rank
-from tfidf_cy._core.types cimport bit_length, i64
+from tfidf_cy._core.types cimport bit_length, i64, u64
 
 
 cdef enum:
@@ -94,16 +94,15 @@ cdef class RowCounter:
 cdef inline size_t count_by_rank(const u32* keys, size_t n_keys, Entry* entries) noexcept nogil:
     """A key's rank is its place in sorted order. Equal keys share one, and leave gaps to close."""
     cdef u32[SHORT_ROW + 32] ranks
-    cdef Entry[SHORT_ROW] places
+    cdef u64[SHORT_ROW] places  # Entries as single words, which a load can take from one store
     cdef size_t i, length = 0
-    memset(places, 0, n_keys * sizeof(Entry))
+    memset(places, 0, n_keys * sizeof(u64))
     rank(keys, n_keys, ranks)
     for i in range(n_keys):
-        places[ranks[i]].column = keys[i]
-        places[ranks[i]].count += 1
+        places[ranks[i]] = places[ranks[i]] + (<u64>1 << 32) | keys[i]
     for i in range(n_keys):
-        entries[length] = places[i]
-        length += places[i].count != 0
+        memcpy(entries + length, places + i, sizeof(Entry))
+        length += places[i] != 0
     return length
 
 

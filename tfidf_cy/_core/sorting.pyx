@@ -4,14 +4,14 @@ Eight bytes of each term travel with its index, so the text itself is seldom rea
 """
 
 cimport cython
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcpy, memset
 
 import numpy as np
 
 from tfidf_cy._core.buffers cimport Buffer, extend
 from tfidf_cy._core.parallel cimport Worker, count_workers, poll, poll_after, run_tasks
 from tfidf_cy._core.terms cimport Terms, count_terms, term_length, term_text
-from tfidf_cy._core.types cimport leading_zeros, load_prefix, swap_bytes, u32, u64
+from tfidf_cy._core.types cimport AHEAD, leading_zeros, load_prefix, prefetch, swap_bytes, u32, u64
 
 
 cdef enum:
@@ -56,10 +56,8 @@ cdef class Sorter(Worker):
         return 0
 
     cdef inline int push(self, Range part) except -1 nogil:
-        if part.count > SHORT_RANGE:
+        if part.count > 1:
             (<Range*>extend(self.pending, 1))[0] = part
-        elif part.count > 1:
-            self.insertion_sort(part)
         return 0
 
     cdef void load_keys(self, Range part) noexcept nogil:
@@ -67,6 +65,8 @@ cdef class Sorter(Worker):
         cdef size_t i
         for i in range(part.first, part.first + part.count):
             record = self.records + i
+            if i + AHEAD < part.first + part.count:
+                prefetch(term_text(self.terms, record[AHEAD].index) + part.depth)
             record.key = swap_bytes(load_prefix(
                 term_text(self.terms, record.index) + part.depth, record.length - part.depth
             ))
@@ -78,6 +78,8 @@ cdef class Sorter(Worker):
         cdef size_t i, start = 0
         cdef u64 differences = 0
         cdef u32[256] ends
+        if part.count <= SHORT_RANGE:
+            return self.split_short(part)
         poll_after(part.count)
         for i in range(part.count):
             differences |= records[i].key ^ records[0].key
@@ -101,39 +103,42 @@ cdef class Sorter(Worker):
             start = ends[i]
         return 0
 
+    cdef int split_short(self, Range part) except -1 nogil:
+        cdef Record* records = self.records + part.first
+        cdef size_t i, start = 0
+        insertion_sort(records, part.count)
+        for i in range(1, part.count + 1):
+            if i == part.count or records[i].key != records[start].key:
+                if i - start > 1:
+                    self.go_deeper(Range(part.first + start, i - start, part.depth))
+                start = i
+        return 0
+
     cdef int go_deeper(self, Range part) except -1 nogil:
         """All keys are equal. Terms that end within them come first, and the rest read on."""
         cdef Record* records = self.records + part.first
         cdef size_t i, n_ended = 0
         for i in range(part.count):
             if records[i].length <= part.depth + 8:
+                records[i].key = records[i].length  # they can differ only in trailing NULs
                 records[i], records[n_ended] = records[n_ended], records[i]
                 n_ended += 1
-        self.insertion_sort(Range(part.first, n_ended, part.depth))
+        insertion_sort(records, n_ended)
         cdef Range rest = Range(part.first + n_ended, part.count - n_ended, part.depth + 8)
-        self.load_keys(rest)
+        if rest.count > 1:
+            self.load_keys(rest)
         return self.push(rest)
 
-    cdef void insertion_sort(self, Range part) noexcept nogil:
-        cdef Record* records = self.records + part.first
-        cdef Record moving
-        cdef size_t i, at
-        for i in range(1, part.count):
-            moving, at = records[i], i
-            while at and self.precedes(&moving, records + at - 1, part.depth):
-                records[at] = records[at - 1]
-                at -= 1
-            records[at] = moving
 
-    cdef inline bint precedes(self, const Record* a, const Record* b, size_t depth) noexcept nogil:
-        if a.key != b.key:
-            return a.key < b.key
-        cdef int order = memcmp(
-            term_text(self.terms, a.index) + depth,
-            term_text(self.terms, b.index) + depth,
-            min(a.length, b.length) - depth,
-        )
-        return order < 0 if order else a.length < b.length
+cdef inline void insertion_sort(Record* records, size_t count) noexcept nogil:
+    cdef Record moving
+    cdef size_t i, at
+    for i in range(1, count):
+        moving, at = records[i], i
+        while at and moving.key < records[at - 1].key:
+            records[at] = records[at - 1]
+            at -= 1
+        records[at] = moving
 
 
 def argsort(Terms terms not None, n_threads=None):

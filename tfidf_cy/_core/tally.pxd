@@ -1,6 +1,6 @@
 """Counting terms by id."""
 
-from tfidf_cy._core.types cimport u32, u64
+from tfidf_cy._core.types cimport AHEAD, prefetch, u32, u64
 
 
 cdef struct Tally:
@@ -15,6 +15,7 @@ cdef inline void tally(Tally* tallies, const u32* ids, size_t n_ids, size_t row)
     cdef Tally* entry
     cdef size_t i
     for i in range(n_ids):
+        prefetch(tallies + ids[i + AHEAD])
         entry = tallies + ids[i]
         entry.count += 1
         entry.n_documents += entry.last_row_plus_one != row_plus_one

@@ -11,6 +11,9 @@ cdef class Terms:
     cdef Buffer offsets  # u64: where each starts, and then where the last ends
 
 
+cdef int append_terms(Terms target, Terms source, size_t first) except -1 nogil
+
+
 cdef inline size_t count_terms(Terms terms) noexcept nogil:
     return terms.offsets.size - 1
 
@@ -23,12 +26,6 @@ cdef inline size_t term_length(Terms terms, size_t index) noexcept nogil:
     return (<u64*>terms.offsets.data)[index + 1] - (<u64*>terms.offsets.data)[index]
 
 
-cdef inline int add_text(Terms terms, const u8* padded_text, size_t length) except -1 nogil:
-    """Add to the term that is being written."""
-    copy_padded(<u8*>extend(terms.text, length), padded_text, length)
-    return 0
-
-
 cdef inline int end_term(Terms terms) except -1 nogil:
     (<u64*>extend(terms.offsets, 1))[0] = terms.text.size
     return 0
@@ -37,5 +34,5 @@ cdef inline int end_term(Terms terms) except -1 nogil:
 cdef inline int add_term(Terms terms, const u8* padded_text, size_t length) except -1 nogil:
     """Add a whole term or, if memory runs out, nothing."""
     room(terms.offsets, 1)
-    add_text(terms, padded_text, length)
+    copy_padded(<u8*>extend(terms.text, length), padded_text, length)
     return end_term(terms)

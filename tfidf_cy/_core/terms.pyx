@@ -1,18 +1,15 @@
 """A list of strings in one block of UTF-8, which become Python objects only when asked for."""
 
 cimport cython
-cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from libc.string cimport memchr, memcpy
 
 import numpy as np
 
 from tfidf_cy._core.documents cimport append_str
-from tfidf_cy._core.parallel cimport poll
-from tfidf_cy._core.types cimport i64, prefetch, u32
+from tfidf_cy._core.parallel cimport poll_after
+from tfidf_cy._core.types cimport u32
 from tfidf_cy._core.utf8 cimport decode_checked, is_ascii_word, is_continuation, to_str
-
-cnp.import_array()
 
 
 @cython.final
@@ -68,35 +65,22 @@ cdef class Terms:
             mask[np.searchsorted(np.frombuffer(self.offsets, np.int64), positions, "right") - 1] = 1
         return mask
 
-    def take(self, indices):
-        cdef cnp.ndarray checked = np.ascontiguousarray(indices, np.int64)
-        cdef const i64* index = <i64*>cnp.PyArray_DATA(checked)
-        cdef size_t i, count = checked.size
-        cdef Terms taken = Terms()
-        if count and not 0 <= checked.min() <= checked.max() < len(self):
-            raise IndexError("term index out of range")
-        with nogil:
-            room(taken.offsets, count)
-            room(taken.text, count * (self.text.size // self.offsets.size + 1))
-            for i in range(count):
-                poll(i)
-                if i + 16 < count:
-                    prefetch(<u64*>self.offsets.data + index[i + 16])
-                    prefetch(term_text(self, index[i + 8]))
-                add_term(taken, term_text(self, index[i]), term_length(self, index[i]))
-        return taken
+
+cdef int append_terms(Terms target, Terms source, size_t first) except -1 nogil:
+    cdef const u64* theirs = <u64*>source.offsets.data + first
+    cdef size_t i, count = count_terms(source) - first, length = source.text.size - theirs[0]
+    cdef u64 shift = target.text.size - theirs[0]
+    memcpy(extend(target.text, length), term_text(source, first), length)
+    cdef u64* ours = <u64*>extend(target.offsets, count)
+    for i in range(count):
+        ours[i] = theirs[i + 1] + shift
+    return poll_after(count)
 
 
 def concatenate(parts):
     cdef Terms joined = Terms(), part
-    cdef size_t index
-    cdef u64* offsets
     for part in parts:
-        PyErr_CheckSignals()
-        offsets = <u64*>extend(joined.offsets, count_terms(part))
-        for index in range(count_terms(part)):
-            offsets[index] = joined.text.size + (<u64*>part.offsets.data)[index + 1]
-        memcpy(extend(joined.text, part.text.size), part.text.data, part.text.size)
+        append_terms(joined, part, 0)
     return joined
 
 

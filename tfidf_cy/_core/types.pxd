@@ -21,6 +21,11 @@ cdef extern from * nogil:
     bint unlikely(bint condition)
 
 
+cdef enum:
+    # How many items ahead a loop prefetches. It may read that far into a Buffer's padding.
+    AHEAD = 24
+
+
 cdef struct Span:
     u32 start
     u32 end

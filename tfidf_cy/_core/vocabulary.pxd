@@ -11,6 +11,7 @@ from tfidf_cy._core.types cimport u32
 cdef class Vocabulary:
     cdef readonly Terms terms  # a term's id is its place here
     cdef Buffer slots
+    cdef size_t limit  # of terms, before it must grow
     cdef int shift  # turns a 64-bit hash into a slot's index
 
     # Each writes one id for each token or term. `find` gives NO_ID where `intern` would add.

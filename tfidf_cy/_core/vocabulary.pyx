@@ -27,6 +27,7 @@ cdef enum:
     TERMS_PER_TASK = 16 * BLOCK
     LONGEST_INLINE = 11
     LONG_KEY = 0xFF
+    CACHED_BITS = 20
     MAX_TERMS = 2_000_000_000  # ids and columns are int32
 
 
@@ -179,6 +180,11 @@ cdef inline int intern_keys(
     return 0
 
 
+cdef inline size_t limit_for(int bits) noexcept nogil:
+    """A table too large for the cache may be fuller, as misses then cost more than collisions."""
+    return (<size_t>1 << bits) // 8 * (4 if bits < CACHED_BITS else 6)
+
+
 cdef int check_term_count(size_t n_terms) except -1 nogil:
     if n_terms > MAX_TERMS:
         with gil:
@@ -202,19 +208,20 @@ cdef class Vocabulary:
             self.reserve(count_terms(self.terms))
 
     cdef int reserve(self, size_t n_terms) except -1 nogil:
-        """Keep the table at most half full. A small one, cheap to keep sparse, is emptier."""
-        if 2 * n_terms < self.slots.size:
+        if n_terms < self.limit:
             return 0
         check_term_count(n_terms)
-        cdef int bits = max(bit_length(2 * n_terms), min(bit_length(8 * n_terms), 16), 9)
-        if self.slots.size:  # growing, and likely to go on: skip a size while that is cheap
-            bits = max(bits, min(bit_length(4 * n_terms), 20))
+        cdef int bits = max(min(bit_length(8 * n_terms), 16), 9)  # a small table may as well be sparse
+        while n_terms >= limit_for(bits):
+            bits += 1
+        if self.limit:  # growing, and likely to go on: skip a size while that is cheap
+            bits = max(bits, min(bit_length(4 * n_terms), <int>CACHED_BITS))
         cdef Key[BLOCK] keys
         cdef Slot* slot
         cdef size_t i, first = 0, n_slots = <size_t>1 << bits
+        self.limit = 0  # until it is whole: after an error, the next call starts again
         self.slots.reset_to_zeros(n_slots)
         self.shift = 64 - bits
-        self.slots.size = 0  # until it is whole: after an error, the next call starts again
         # In order of id, so that common words, which are met first, stay in their home slots.
         while first < count_terms(self.terms):
             poll(first + BLOCK - 1)
@@ -224,13 +231,13 @@ cdef class Vocabulary:
                     repeated_term(self.terms, first + i)
                 slot[0] = Slot(keys[i].head, keys[i].tail, first + i + 1)
             first += BLOCK
-        self.slots.size = n_slots
+        self.limit = limit_for(bits)
         return 0
 
     cdef void clear(self) noexcept nogil:
         """Forget every term. Only the `intern` methods may come next."""
         self.terms.text.size, self.terms.offsets.size = 0, 1
-        self.slots.release()
+        self.limit = 0
 
     cdef int find(self, Tokens tokens, u32* ids) except -1 nogil:
         cdef Key[BLOCK] keys
@@ -274,7 +281,7 @@ cdef class Vocabulary:
         cdef Finder finder = Finder()  # it keeps nothing of its own, so the threads share it
         cdef size_t n_tasks = count_terms(terms) // TERMS_PER_TASK + 1
         finder.table, finder.terms, finder.ids = self, terms, Buffer(sizeof(u32), len(terms))
-        run_tasks([finder] * count_workers(n_tasks, n_threads), n_tasks)
+        run_tasks([finder] * <Py_ssize_t>count_workers(n_tasks, n_threads), n_tasks)
         return finder.ids
 
 

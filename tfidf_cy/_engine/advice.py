@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 
+from tfidf_cy._core.splice import take
 from tfidf_cy._engine.analyzer import Analyzer
 from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.model import Model
@@ -67,7 +68,7 @@ def check_vocabulary(model: Model, analyzer: Analyzer, n_threads: int | None) ->
     """Of the given terms that no document had, name those that no document could have."""
     df, options = model.document_frequency, analyzer.options
     terms = terms_to_match(model, analyzer)
-    unseen = terms if df is None else terms.take(np.flatnonzero(df == 0))
+    unseen = terms if df is None else take(terms, np.flatnonzero(df == 0), n_threads)
     names = unseen.to_list()
     lowers = analyzer.preprocess.lowercase or analyzer.lowers_words
     if lowers and (capitalised := [name for name in names if name != name.lower()]):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tfidf_cy._core.ngrams import halves, spell
+from tfidf_cy._core.ngrams import halves
+from tfidf_cy._core.splice import spell, take
 from tfidf_cy._core.streams import Relabelling
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._core.vocabulary import Vocabulary
@@ -103,10 +104,11 @@ def _count_levels(
 ) -> Iterator[tuple[int, Level]]:
     """The n-grams that survive at each length in the range, starting from the words."""
     min_n, max_n = corpus.analyzer.ngram_range
+    separator = corpus.analyzer.separator
     tallied, is_irregular = level
     if selector is not None and max_n > 1:
         tallied, kept = _prune(tallied, selector, min_n == 1)
-        tallied = tallied._replace(terms=tallied.terms.take(kept))
+        tallied = tallied._replace(terms=take(tallied.terms, kept, corpus.n_threads))
     words, last_word = tallied.terms, np.arange(len(tallied.terms), dtype=np.int32)
     for n in range(1, max_n + 1):
         if n >= min_n:
@@ -122,7 +124,7 @@ def _count_levels(
         if is_irregular is not None:
             is_irregular = is_irregular.take(first_half) | is_irregular.take(second_half)
         last_word = last_word.take(second_half)
-        spelled = spell(shorter, first_half, corpus.analyzer.separator, words, last_word)
+        spelled = spell(shorter, first_half, separator, words, last_word, corpus.n_threads)
         tallied = tallied._replace(terms=spelled)
 
 
@@ -138,7 +140,7 @@ def _merge_aliases(corpus: Corpus, found: Candidates, is_irregular: Mask) -> Can
     """Where terms have one spelling, the first irregular one takes the documents of them all."""
     irregular = np.flatnonzero(is_irregular)
     spellings = Vocabulary()
-    ids = np.frombuffer(spellings.add(found.terms.take(irregular)), np.int32)
+    ids = np.frombuffer(spellings.add(take(found.terms, irregular, corpus.n_threads)), np.int32)
     owners = irregular[np.flatnonzero(np.diff(np.maximum.accumulate(ids), prepend=-1))]
     spelling = np.frombuffer(spellings.find_all(found.terms, corpus.n_threads), np.int32)
     sharers = np.flatnonzero(spelling >= 0)

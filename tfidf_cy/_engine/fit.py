@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tfidf_cy._core.rows import Counts
+from tfidf_cy._core.splice import take
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._engine.analyzer import Analyzer
 from tfidf_cy._engine.candidates import find_candidates
@@ -47,7 +48,9 @@ class Fitter:
             chosen = selector.select(found.terms, df, counts, self.n_threads)
             if not len(chosen):
                 raise self._nothing_left(selector, corpus.has_text, found.has_words)
-            model = Model(self.weighting, found.terms.take(chosen), spellings=found.spellings)
+            model = Model(
+                self.weighting, take(found.terms, chosen, self.n_threads), spellings=found.spellings
+            )
             model = self._with_statistics(model, corpus.n_documents, df[chosen], counts[chosen])
             if not wants_rows:
                 return model, None
@@ -70,7 +73,9 @@ class Fitter:
         if not len(chosen):
             raise self._nothing_left(selector, has_text=True, has_words=len(counted) > 0)
         model = Model(
-            self.weighting, counted.packed_terms.take(chosen), spellings=counted.spellings
+            self.weighting,
+            take(counted.packed_terms, chosen, self.n_threads),
+            spellings=counted.spellings,
         )
         return self._with_statistics(model, counted.n_documents, df[chosen], counts[chosen])
 

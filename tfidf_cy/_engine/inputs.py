@@ -45,6 +45,8 @@ class Documents:
 
     def _read(self, analyzer: Analyzer, analysis: Analysis, step: int) -> Iterator[Batch]:
         source, are_bytes = self.source, False
+        if type(source) is list:
+            return _take_all(partial(analysis.intake.take_from_list, source), step)
         batches: Iterator[Batch] | None = None
         if type(source) is Borrowed:
             batches, are_bytes = iter(source.batches), True
@@ -104,8 +106,6 @@ def _require_one_column(names: list[Any]) -> None:
 
 def _arrow_column(source: Any) -> Column | None:
     """The source as Arrow text, if it is that already and needs no converting."""
-    if type(source) is list:
-        return None
     if hasattr(type(source), "to_numpy") and hasattr(type(source), "array"):  # pandas
         source = source.array
     if hasattr(source, "__arrow_array__"):
@@ -123,10 +123,6 @@ def _arrow_column(source: Any) -> Column | None:
 
 
 def _items(source: Any) -> Iterator[Any]:
-    if type(source) is list and len(source) > _ARRAY_STEP:
-        # Slicing touches the strings in a tight loop, so that their cache misses overlap.
-        starts = range(0, len(source), _ARRAY_STEP)
-        return chain.from_iterable(source[at : at + _ARRAY_STEP] for at in starts)
     if isinstance(source, np.ndarray) and source.ndim == 1:
         starts = range(0, len(source), _ARRAY_STEP)
         return chain.from_iterable(source[at : at + _ARRAY_STEP].tolist() for at in starts)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_cy._core.sorting import argsort
+from tfidf_cy._core.splice import take
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._engine.term_arrays import add_up, distinct
 
@@ -20,9 +21,9 @@ class Spellings(NamedTuple):
 
     def commonest(self) -> dict[str, str]:
         """Each stem's commonest word, where that differs. A tie goes by code-point order."""
-        order = argsort(self.words)
+        order = argsort(self.words, 1)
         order = order[np.argsort(-self.counts[order], kind="stable")][::-1]
-        stems, words = self.stems.take(order).to_list(), self.words.take(order).to_list()
+        stems, words = take(self.stems, order).to_list(), take(self.words, order).to_list()
         best = dict(zip(stems, words, strict=True))
         return {stem: word for stem, word in best.items() if stem != word}
 
@@ -44,10 +45,10 @@ def combine(parts: Sequence[Spellings]) -> Spellings:
     counts = add_up(ids, np.concatenate([part.counts for part in parts]), len(words))
     source = np.empty(len(words), np.int64)
     source[ids] = np.arange(len(ids))
-    order = argsort(words)
+    order = argsort(words, 1)
     order = order[counts[order] > 0]
-    stems = concatenate(part.stems for part in parts).take(source[order])
-    return Spellings(words.take(order), stems, counts[order])
+    stems = take(concatenate(part.stems for part in parts), source[order])
+    return Spellings(take(words, order), stems, counts[order])
 
 
 def respell(term: str, commonest: dict[str, str], separator: str) -> str:

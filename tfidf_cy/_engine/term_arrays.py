@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_cy._core.sorting import argsort
+from tfidf_cy._core.splice import take
 from tfidf_cy._core.terms import Terms
 from tfidf_cy._core.vocabulary import Vocabulary
 
@@ -21,7 +22,7 @@ def in_text_order(
     """Ascending indices, put in the code-point order of their terms."""
     if len(indices) == len(terms):
         return argsort(terms, n_threads)
-    return indices.take(argsort(terms.take(indices), n_threads))
+    return indices.take(argsort(take(terms, indices, n_threads), n_threads))
 
 
 def add_up(ids: NDArray[np.int32], values: NDArray[np.integer], n_ids: int) -> NDArray[np.int64]:

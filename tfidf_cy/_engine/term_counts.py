@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_cy._core.splice import take
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._engine.spellings import Spellings, combine
 from tfidf_cy._engine.term_arrays import add_up, distinct, in_text_order, narrowed
@@ -42,7 +43,7 @@ class TermCounts:
         order = in_text_order(terms, np.flatnonzero(document_frequency), n_threads)
         self.settings = settings
         self.n_documents = n_documents
-        self.packed_terms = terms.take(order)
+        self.packed_terms = take(terms, order, n_threads)
         self._document_frequency = narrowed(document_frequency)[order]
         self._counts = narrowed(counts)[order]
         self.spellings = spellings
