@@ -12,21 +12,25 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 MODE = os.environ.get("TFIDF_CY_BUILD", "release")
+BUILD_DIR = f"build/{MODE}"  # apart, so that no mode takes another's files for up to date
 CORE = Path("tfidf_cy/_core")
 N_JOBS = os.cpu_count() or 1
 
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 MODE_FLAGS = {
     "release": ["-O3", "-g0"],
-    "checked": ["-O1", "-g", "-UNDEBUG", "-fno-omit-frame-pointer", *SANITIZERS],
+    # Python's own -fwrapv would hide signed overflow from UBSan.
+    "checked": ["-O1", "-g1", "-UNDEBUG", "-fno-wrapv", "-fno-omit-frame-pointer", *SANITIZERS],
     "coverage": ["-O0", "-g0", "-DCYTHON_TRACE_NOGIL=1", "-DCYTHON_USE_SYS_MONITORING=0"],
 }
+if MODE not in MODE_FLAGS:
+    raise SystemExit(f"TFIDF_CY_BUILD must be one of {', '.join(MODE_FLAGS)}; got {MODE!r}.")
 
 extensions = [
     Extension(
         f"tfidf_cy._core.{source.stem}",
         [str(source)],
-        depends=[str(CORE / "simd.h")],
+        depends=[str(CORE / "simd.h"), "tfidf_cy/include/tfidf_cy.h"],
         include_dirs=[str(CORE), "tfidf_cy/include", np.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         # A fused multiply-add rounds differently, and results must not depend on the processor.
@@ -42,7 +46,7 @@ if __name__ == "__main__":  # Cython's worker processes may import this file
             extensions,
             nthreads=N_JOBS,
             # The coverage plugin looks for the C files beside their sources.
-            build_dir=None if MODE == "coverage" else f"build/{MODE}",
+            build_dir=None if MODE == "coverage" else BUILD_DIR,
             compiler_directives={
                 "language_level": 3,
                 "auto_pickle": False,
@@ -54,5 +58,5 @@ if __name__ == "__main__":  # Cython's worker processes may import this file
                 "linetrace": MODE == "coverage",
             },
         ),
-        options={"build_ext": {"parallel": N_JOBS}},
+        options={"build": {"build_base": BUILD_DIR}, "build_ext": {"parallel": N_JOBS}},
     )
