@@ -145,7 +145,7 @@ def dtype(name: str, value: Any) -> str:
         resolved = np.dtype(object)
     if resolved.kind not in "biufc" or resolved == np.float16:
         raise refuse(name, "a numeric type that scipy.sparse supports", value)
-    return resolved.name
+    return str(resolved.name)
 
 
 def _strings(name: str, values: Any, expected: str) -> list[str]:
@@ -205,7 +205,7 @@ class JsonObject(Mapping[str, Any]):
         return json.loads(self._text)[key]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(json.loads(self._text))
+        return iter(dict(json.loads(self._text)))
 
     def __len__(self) -> int:
         return len(json.loads(self._text))

@@ -2,6 +2,7 @@
 
 cimport cython
 cimport numpy as cnp
+from libc.math cimport isnan
 from libc.stdint cimport INT32_MAX
 
 import sys
@@ -12,9 +13,9 @@ from scipy.sparse import csr_array, csr_matrix
 from tfidf_cy._core.buffers cimport extend, scratch
 from tfidf_cy._core.parallel cimport Worker, count_workers, run_tasks
 from tfidf_cy._core.rows cimport Counts, Entry, Row
-from tfidf_cy._core.types cimport AHEAD, i32, i64, prefetch
+from tfidf_cy._core.types cimport AHEAD, i32, i64, prefetch, unlikely
 from tfidf_cy._core.weighting cimport (
-    L2, NO_NORM, RAW, SATURATING, Formula, Weighting, divisor, magnitude, weigh,
+    L2, NO_NORM, RAW, SATURATING, Formula, Weighting, divisor, magnitude, refuse_infinite, weigh,
 )
 
 cnp.import_array()
@@ -149,7 +150,7 @@ cdef class RowWriter(Worker):
 cdef int write_rows(RowWriter writer, const Index* indptr, size_t task) except -1 nogil:
     cdef Matrix matrix = writer.matrix
     cdef const Block* blocks = <Block*>writer.blocks.data
-    cdef bint is_plain = writer.blocks.size == 1 and blocks[0].weight == 1 and writer.norm == NO_NORM
+    cdef bint is_plain = writer.blocks.size == 1 and blocks.weight == 1 and writer.norm == NO_NORM
     cdef size_t row, first, length
     cdef Index* indices
     cdef double* weights
@@ -163,6 +164,8 @@ cdef int write_rows(RowWriter writer, const Index* indptr, size_t task) except -
             scale = weigh_block(blocks, row, weights, indices)
         else:
             scale = weigh_blocks(writer, row, weights, indices)
+        if unlikely(isnan(scale)):
+            refuse_infinite(row)
         if writer.type_number == cnp.NPY_FLOAT64:
             store(<double*>matrix.values + first, weights, length, scale)
         elif writer.type_number == cnp.NPY_FLOAT32:
@@ -245,7 +248,8 @@ cdef object new_object = object.__new__
 
 cdef bint wants_sparse_arrays() except -1:
     """scikit-learn's `sparse_interface` setting, if scikit-learn is loaded."""
-    get_config = getattr(modules.get("sklearn"), "get_config", None) if "sklearn" in modules else None
+    sklearn = modules.get("sklearn")
+    get_config = None if sklearn is None else getattr(sklearn, "get_config", None)  # mid-import
     return get_config is not None and get_config().get("sparse_interface") == "sparray"
 
 

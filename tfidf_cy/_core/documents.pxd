@@ -46,6 +46,7 @@ cdef class Intake:
     cdef Encoding bytes_encoding
 
     cdef int add(self, Batch batch, object document) except -1
+    cdef int add_held(self, Batch batch, object document) except -1
 
 
 cdef int append_str(Buffer buffer, object text) except -1

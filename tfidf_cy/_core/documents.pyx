@@ -63,7 +63,8 @@ cdef class Batch:
 
     cdef void clear(self) noexcept:
         self.texts.size = self.task_starts.size = self.load = 0
-        del self.owners[:]
+        if self.owners:
+            self.owners.clear()
 
     @property
     def has_text(self):
@@ -154,6 +155,12 @@ cdef class Intake:
             PyBytes_AS_STRING(document), PyBytes_GET_SIZE(document), self.bytes_encoding
         )
 
+    cdef int add_held(self, Batch batch, object document) except -1:
+        """The same for a document that the caller keeps alive for as long as the batch."""
+        if type(document) is str and not self.converts_all:
+            return add_str(batch, document)
+        return self.add(batch, document)
+
     def take(self, iterator, size_t first_row, size_t max_documents):
         """The next batch from the iterator, empty at its end."""
         cdef Batch batch = Batch(first_row)
@@ -175,10 +182,7 @@ cdef class Intake:
                 break
             batch.owners.append(part)
             for document in part:
-                if type(document) is str and not self.converts_all:
-                    add_str(batch, document)
-                else:
-                    self.add(batch, document)
+                self.add_held(batch, document)
                 if batch.is_full():
                     break
         return batch

@@ -1,6 +1,7 @@
 """The pass over the text in a fit: numbers its terms, counts them, and keeps a stream of ids."""
 
 cimport cython
+cimport numpy as cnp
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from tfidf_cy._core.terms cimport Terms, add_term, append_terms, count_terms, te
 from tfidf_cy._core.tokens cimport document_end
 from tfidf_cy._core.types cimport NO_ID, i64, u32
 from tfidf_cy._core.vocabulary cimport check_term_count
+
+cnp.import_array()
 
 cdef size_t LOAD_PER_WORD = 6  # a guess, which only saves the stream from growing by copying
 
@@ -36,9 +39,10 @@ cdef class EncodeWorker(Worker):
         cdef u32* ids = lengths + n_documents
         self.vocabulary.intern(tokens, ids)
         extend(self.tallies, count_terms(self.vocabulary.terms) - self.tallies.size)
+        cdef Tally* tallies = <Tally*>self.tallies.data
         for document in range(n_documents):
             lengths[document] = document_end(tokens, document) - first
-            tally(<Tally*>self.tallies.data, ids + first, lengths[document], tokens.first_row + document)
+            tally(tallies, ids + first, lengths[document], tokens.first_row + document)
             first += lengths[document]
         return poll_after(first)
 
@@ -105,9 +109,9 @@ cdef class Encoder:
         return terms, n_documents, counts, relabelling
 
 
-cdef void copy_labels(Buffer found, Buffer their_labels, Buffer labels) noexcept:
+cdef void copy_labels(cnp.ndarray found, Buffer their_labels, Buffer labels) noexcept:
     """Give each term that was found in another vocabulary the label that it has there."""
-    cdef const u32* ids = <u32*>found.data
+    cdef const u32* ids = <u32*>cnp.PyArray_DATA(found)
     cdef u32* target = <u32*>labels.data
     cdef u32 is_missing
     cdef size_t i

@@ -3,6 +3,7 @@ cimport cython
 from tfidf_cy._core.buffers cimport Buffer
 from tfidf_cy._core.terms cimport Terms
 from tfidf_cy._core.tokens cimport Tokens
+from tfidf_cy._core.types cimport Span
 from tfidf_cy._core.vocabulary cimport Vocabulary
 
 
@@ -17,7 +18,7 @@ cdef class WordRules:
     cdef dict answers
     cdef size_t cached_chars
 
-    cdef object apply(self, str word, size_t row)
+    cdef tuple apply(self, str word, size_t row)
     cdef object finish(self, object word)
 
 
@@ -26,9 +27,10 @@ cdef class Rewriter:
     cdef WordRules rules
     cdef Vocabulary seen
     cdef Terms outputs
-    cdef Buffer output_starts  # size_t: the outputs of seen word i run from entry i to i + 1
+    cdef Buffer answers  # Span: each seen word's run of outputs, unless it starts at UNCHANGED
 
     cdef int rewrite(self, Tokens tokens, Tokens spare) except -1 nogil
+    cdef inline int add_outputs(self, Span answer, Buffer text, Tokens spare) except -1 nogil
     cdef int drop_stop_words(self, Tokens tokens) except -1 nogil
     cdef int learn(self, Tokens tokens) except -1 with gil
     cdef void forget(self) noexcept nogil

@@ -9,13 +9,15 @@ from tfidf_cy._core.buffers cimport copy_padded, extend, scratch
 from tfidf_cy._core.documents cimport append_str
 from tfidf_cy._core.parallel cimport checkpoint, poll
 from tfidf_cy._core.terms cimport count_terms, end_term, term_length, term_text
-from tfidf_cy._core.tokens cimport add_span, document_end, end_document
-from tfidf_cy._core.types cimport NO_ID, Span, u8, u32
+from tfidf_cy._core.tokens cimport add_span, document_end
+from tfidf_cy._core.types cimport AHEAD, NO_ID, prefetch, u8, u32
 from tfidf_cy._core.utf8 cimport to_str
 
 # A cache that passes either bound is emptied, so a service's memory does not grow with its input.
 cdef size_t MAX_CACHED_WORDS = 500_000
 cdef size_t MAX_CACHED_TEXT = 16 << 20
+
+cdef u32 UNCHANGED = NO_ID
 
 
 @cython.final
@@ -32,25 +34,26 @@ cdef class WordRules:
         if not filters and stem is None:  # then no word needs Python
             self.stop_table = Vocabulary(Terms(stop_words))
 
-    cdef object apply(self, str word, size_t row):
-        """A str for one output word, which is the usual case, or else a tuple of them."""
-        answer = self.answers.get(word)
-        if answer is not None:
+    cdef tuple apply(self, str word, size_t row):
+        """The words that take this one's place, or None if it stays, as most do."""
+        answer = self.answers.get(word, self)
+        if answer is not self:
             return answer
-        cdef list words = [word], outputs
+        cdef tuple words = (word,)
         for word_filter, blame in self.filters:
-            outputs = []
             try:
-                for part in words:
-                    extend_with_words(outputs, word_filter(part))
+                if len(words) == 1:
+                    words = checked_words(word_filter(words[0]))
+                else:
+                    words = tuple([new for old in words for new in checked_words(word_filter(old))])
             except Exception as error:
                 blame(error, row)
-            words = outputs
-        outputs = [output for part in words if (output := self.finish(part)) is not None]
+        if self.lower is not None or self.stop_words or self.stem is not None:
+            words = tuple([new for old in words if (new := self.finish(old)) is not None])
         if <size_t>len(self.answers) >= MAX_CACHED_WORDS or self.cached_chars > MAX_CACHED_TEXT:
             self.answers.clear()
             self.cached_chars = 0
-        self.answers[word] = answer = outputs[0] if len(outputs) == 1 else tuple(outputs)
+        self.answers[word] = answer = None if len(words) == 1 and words[0] == word else words
         self.cached_chars += len(word)
         return answer
 
@@ -62,14 +65,14 @@ cdef class WordRules:
         return word if self.stem is None else self.stem(word)
 
 
-cdef int extend_with_words(list outputs, object words) except -1:
-    if isinstance(words, str):
-        raise TypeError(f"expected an iterable of words, got the single string {words!r:.40}")
+cdef tuple checked_words(object given):
+    if isinstance(given, str):
+        raise TypeError(f"expected an iterable of words, got the single string {given!r:.40}")
+    cdef tuple words = tuple(given)
     for word in words:
         if not isinstance(word, str):
             raise TypeError(f"expected str, got {type(word).__name__} ({word!r:.40})")
-        outputs.append(word)
-    return 0
+    return words
 
 
 @cython.final
@@ -80,40 +83,45 @@ cdef class Rewriter:
         self.rules = rules
         self.seen = Vocabulary()
         self.outputs = Terms()
-        self.output_starts = Buffer(sizeof(size_t), 1)
+        self.answers = Buffer(sizeof(Span))
 
     cdef int rewrite(self, Tokens tokens, Tokens spare) except -1 nogil:
         if self.rules.stop_table is not None:
             return self.drop_stop_words(tokens)
-        cdef size_t n_known = self.output_starts.size - 1
         if (
-            n_known != count_terms(self.seen.terms)  # an error cut the last call short
-            or n_known > MAX_CACHED_WORDS
+            self.answers.size != count_terms(self.seen.terms)  # an error cut the last call short
+            or self.answers.size > MAX_CACHED_WORDS
             or self.seen.terms.text.size + self.outputs.text.size > MAX_CACHED_TEXT
         ):
             self.forget()
         cdef u32* ids = <u32*>scratch(tokens.work, 4 * tokens.spans.size)
         self.seen.intern(tokens, ids)
-        if count_terms(self.seen.terms) >= self.output_starts.size:
+        if count_terms(self.seen.terms) > self.answers.size:
             self.learn(tokens)
 
-        cdef const size_t* starts = <size_t*>self.output_starts.data
-        cdef size_t document, output, length, i, first = 0
+        cdef const Span* answers = <Span*>self.answers.data
+        cdef const Span* spans = <Span*>tokens.spans.data
+        cdef size_t* ends = <size_t*>tokens.ends.data
+        cdef size_t document, i, first = 0
         spare.clear()
-        spare.first_row = tokens.first_row
         for document in range(tokens.ends.size):
-            for i in range(first, document_end(tokens, document)):
+            for i in range(first, ends[document]):
                 poll(i)
-                for output in range(starts[ids[i]], starts[ids[i] + 1]):
-                    length = term_length(self.outputs, output)
-                    add_span(spare, spare.text.size, spare.text.size + length)
-                    copy_padded(
-                        <u8*>extend(spare.text, length), term_text(self.outputs, output), length
-                    )
-            first = document_end(tokens, document)
-            spare.check_size()
-            end_document(spare)
-        tokens.swap(spare)
+                prefetch(answers + ids[i + AHEAD])
+                if answers[ids[i]].start == UNCHANGED:
+                    add_span(spare, spans[i].start, spans[i].end)
+                else:
+                    self.add_outputs(answers[ids[i]], tokens.text, spare)
+            first, ends[document] = ends[document], spare.spans.size
+        tokens.spans.swap(spare.spans)
+        return tokens.check_size()
+
+    cdef inline int add_outputs(self, Span answer, Buffer text, Tokens spare) except -1 nogil:
+        cdef size_t output, length
+        for output in range(answer.start, answer.end):
+            length = term_length(self.outputs, output)
+            add_span(spare, text.size, text.size + length)
+            copy_padded(<u8*>extend(text, length), term_text(self.outputs, output), length)
         return 0
 
     cdef int drop_stop_words(self, Tokens tokens) except -1 nogil:
@@ -133,26 +141,28 @@ cdef class Rewriter:
     cdef int learn(self, Tokens tokens) except -1 with gil:
         """Ask about the new words. They have the next ids, in the order of their first tokens."""
         cdef const u32* ids = <u32*>tokens.work.data
-        cdef size_t i, document = 0
+        cdef Terms words = self.seen.terms
+        cdef size_t i, first, document = 0
         with self.rules.lock:
             for i in range(tokens.spans.size):
-                if ids[i] != self.output_starts.size - 1:
+                if ids[i] != self.answers.size:
                     continue
                 if ids[i] % 4096 == 0:
                     checkpoint()
                 while document_end(tokens, document) <= i:
                     document += 1
                 answer = self.rules.apply(
-                    to_str(term_text(self.seen.terms, ids[i]), term_length(self.seen.terms, ids[i])),
+                    to_str(term_text(words, ids[i]), term_length(words, ids[i])),
                     tokens.first_row + document,
                 )
-                for word in answer if type(answer) is tuple else (answer,):
+                first = UNCHANGED if answer is None else count_terms(self.outputs)
+                for word in answer or ():
                     append_str(self.outputs.text, word)
                     end_term(self.outputs)
-                (<size_t*>extend(self.output_starts, 1))[0] = count_terms(self.outputs)
+                (<Span*>extend(self.answers, 1))[0] = Span(first, count_terms(self.outputs))
         return 0
 
     cdef void forget(self) noexcept nogil:
         self.seen.clear()
-        self.outputs.text.size = 0
-        self.outputs.offsets.size = self.output_starts.size = 1
+        self.outputs.text.size = self.answers.size = 0
+        self.outputs.offsets.size = 1

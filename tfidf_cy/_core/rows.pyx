@@ -74,7 +74,7 @@ cdef class RowCounter:
 
     cdef int count(self, size_t row, u32* keys, size_t n_keys) except -1 nogil:
         """`keys` lies in a Buffer, holds no NO_ID, and is overwritten."""
-        cdef size_t most = n_keys if n_keys <= SHORT_ROW else min(n_keys, <size_t>1 << self.key_bits)
+        cdef size_t most = min(n_keys, max(<size_t>SHORT_ROW, <size_t>1 << self.key_bits))
         if self.entries.size + most >= self.entries.capacity:
             self.start_storage(most)
         cdef Entry* entries = <Entry*>self.entries.data + self.entries.size

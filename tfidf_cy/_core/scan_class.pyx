@@ -73,7 +73,7 @@ cdef class CharClass:
         cdef const u8* kind = look_up(self.table, code_point)
         cdef u8* group = &self.by_first_bytes[first_bytes(text + position)]
         if unlikely(load_byte(group, RELAXED) == UNKNOWN):
-            store_byte(group, ALL if is_whole_group_inside(kind, code_point, width) else SOME, RELAXED)
+            store_byte(group, ALL if is_group_inside(kind, code_point, width) else SOME, RELAXED)
         if kind[0] != INSIDE and not (kind[0] == MARK and position and bit(masks, position - 1)):
             for i in range(position, position + width):
                 masks[i // 64] &= ~(<u64>1 << i % 64)
@@ -91,7 +91,7 @@ cdef inline size_t first_bytes(const u8* character) noexcept nogil:
     return (character[0] & 0x3F) << 6 | character[1] & 0x3F
 
 
-cdef bint is_whole_group_inside(const u8* kind, u32 code_point, size_t width) noexcept nogil:
+cdef bint is_group_inside(const u8* kind, u32 code_point, size_t width) noexcept nogil:
     """Two bytes of UTF-8 are a whole character, or fix the page of a three-byte one."""
     cdef const u8* page = kind - code_point % PAGE_SIZE
     cdef int i

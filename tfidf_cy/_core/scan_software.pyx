@@ -97,7 +97,7 @@ cdef class SoftwareScanner(Scanner):
             byte = doc.text[at]
             if is_word(&doc, at):
                 end = lower_case_end(&doc, at + 1)
-                if ((doc.kinds[at] == LOWER) | (doc.kinds[at] == UPPER)) & self.ends_plain_word[doc.text[end]]:
+                if has_case(&doc, at) & self.ends_plain_word[doc.text[end]]:
                     at = add(tokens, &doc, at, end)  # as most are
                 else:
                     at = self.scan_word(tokens, &doc, at)
@@ -111,7 +111,7 @@ cdef class SoftwareScanner(Scanner):
             else:
                 if self.is_kept_punctuation[byte]:
                     add(tokens, &doc, at, at + 1)
-                at += 1
+                at = clitic_end(&doc, at + 1) if byte in b"`)]" else at + 1  # as in free()'s
         return 0
 
     cdef int prepare(
@@ -148,8 +148,10 @@ cdef class SoftwareScanner(Scanner):
             if self.replaces[<int>VERSION]:
                 return self.add_placeholder(tokens, doc, VERSION, version_end)
             return add(tokens, doc, first, version_end)
-        if self.replaces[<int>NUMBER] and is_number(doc, first):
-            return self.add_placeholder(tokens, doc, NUMBER, end)
+        if is_number(doc, first) or is_hex_literal(doc, first):
+            if self.replaces[<int>NUMBER]:
+                return self.add_placeholder(tokens, doc, NUMBER, end)
+            return add(tokens, doc, first, end)
         if is_hash(doc, first, end):
             if self.replaces[<int>HASH]:
                 return self.add_placeholder(tokens, doc, HASH, end)
@@ -164,7 +166,7 @@ cdef class SoftwareScanner(Scanner):
         cdef size_t suffix = end + apostrophe_width(after), suffix_end
         if after[0] == c"+" and after[1] == c"+" and is_listed(doc, first, end, BEFORE_PLUS_PLUS):
             return add(tokens, doc, first, end + 2)
-        if after[0] == c"#" and not is_word(doc, end + 1):
+        if after[0] == c"#" and not has_case(doc, end + 1):
             if is_listed(doc, first, end, BEFORE_SHARP):
                 return add(tokens, doc, first, end + 1)
         if suffix > end:
@@ -173,11 +175,8 @@ cdef class SoftwareScanner(Scanner):
                 after[0], after[1] = c"'", doc.text[suffix]
                 add(tokens, doc, first, end + 2)
                 return suffix_end
-            if is_listed(doc, suffix, suffix_end, CLITICS):
-                self.add_parts(tokens, doc, first, end)
-                return suffix_end
         self.add_parts(tokens, doc, first, end)
-        return end
+        return clitic_end(doc, end)
 
     cdef int add_parts(self, Tokens tokens, Document* doc, size_t at, size_t end) except -1 nogil:
         cdef size_t first = at, part_end
@@ -212,6 +211,10 @@ cdef inline Py_ssize_t add(Tokens tokens, Document* doc, size_t first, size_t en
 
 cdef inline bint is_word(Document* doc, size_t at) noexcept nogil:
     return doc.kinds[at] != OUTSIDE and doc.kinds[at] != MARK
+
+
+cdef inline bint has_case(Document* doc, size_t at) noexcept nogil:
+    return (doc.kinds[at] == LOWER) | (doc.kinds[at] == UPPER)
 
 
 cdef inline size_t word_end(Document* doc, size_t at) noexcept nogil:
@@ -261,6 +264,14 @@ cdef bint is_listed(Document* doc, size_t first, size_t end, const char* words) 
     return False
 
 
+cdef inline size_t clitic_end(Document* doc, size_t at) noexcept nogil:
+    """Past any 's, 'll or the like that starts here."""
+    cdef size_t suffix = at + apostrophe_width(doc.text + at)
+    if suffix > at and is_listed(doc, suffix, word_end(doc, suffix), CLITICS):
+        return word_end(doc, suffix)
+    return at
+
+
 cdef inline bint starts_part(Document* doc, size_t at) noexcept nogil:
     """At the U of getUser and the S of HTTPServer, but not within URLs, IPv6 or 3D."""
     if doc.kinds[at] != UPPER:
@@ -283,6 +294,19 @@ cdef inline bint is_number(Document* doc, size_t first) noexcept nogil:
     return doc.kinds[first] == DIGIT and doc.kinds[digits_end(doc, first)] == OUTSIDE
 
 
+cdef inline bint is_hex_digit(Document* doc, size_t at) noexcept nogil:
+    return doc.kinds[at] == DIGIT or c"a" <= ascii_lower(doc.text[at]) <= c"f"
+
+
+cdef bint is_hex_literal(Document* doc, size_t first) noexcept nogil:
+    cdef size_t at = first + 2
+    if doc.text[first] != c"0" or ascii_lower(doc.text[first + 1]) != c"x":
+        return False
+    while is_hex_digit(doc, at):
+        at += 1
+    return at > first + 2 and doc.kinds[at] == OUTSIDE
+
+
 cdef size_t dotted_number_end(Document* doc, size_t first) noexcept nogil:
     """The end of a version such as 1.2 or v1.2.3rc1, or `first` if none starts there."""
     cdef size_t at = first + (ascii_lower(doc.text[first]) == c"v"), end = first
@@ -301,10 +325,9 @@ cdef bint is_hash(Document* doc, size_t first, size_t end) noexcept nogil:
     if not SHORTEST_HASH <= end - first <= LONGEST_HASH:
         return False
     for at in range(first, end):
-        if doc.kinds[at] == DIGIT:
-            n_digits += 1
-        elif not c"a" <= ascii_lower(doc.text[at]) <= c"f":
+        if not is_hex_digit(doc, at):
             return False
+        n_digits += doc.kinds[at] == DIGIT
     return 0 < n_digits < end - first
 
 

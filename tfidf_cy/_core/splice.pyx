@@ -88,7 +88,8 @@ cdef Terms splice(Selection heads, bytes separator, Selection tails, n_threads):
     cdef Terms result = Terms()
     cdef size_t count = len(heads.array), n_tasks = count // TERMS_PER_TASK + 1
     cdef list workers = [splicer] * <Py_ssize_t>count_workers(n_tasks, n_threads)
-    splicer.heads, splicer.tails, splicer.result, splicer.separator = heads, tails, result, Buffer(1)
+    splicer.heads, splicer.tails, splicer.result = heads, tails, result
+    splicer.separator = Buffer(1)
     memcpy(extend(splicer.separator, len(separator)), <const char*>separator, len(separator))
     extend(result.offsets, count)
     run_tasks(workers, n_tasks)

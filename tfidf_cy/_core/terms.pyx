@@ -86,7 +86,7 @@ def concatenate(parts):
 
 def from_arrays(text, lengths):
     """The inverse of `Terms.to_arrays`, which trusts neither array."""
-    if not (text.dtype == np.uint8 and lengths.dtype.kind == "u" and text.ndim == lengths.ndim == 1):
+    if (text.dtype, lengths.dtype.kind, text.ndim, lengths.ndim) != (np.uint8, "u", 1, 1):
         raise ValueError("the terms' arrays have the wrong type or shape")
     cdef Terms terms = Terms()
     terms.offsets.reset_to_zeros(len(lengths) + 1)

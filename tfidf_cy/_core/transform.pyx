@@ -66,12 +66,12 @@ cdef class Server:
             [(self.worker.counter.counts, transformer.weighting, 1)], NO_NORM, transformer.dtype
         )
 
-    cdef object serve(self, list documents):
+    cdef object serve(self, tuple documents):
         cdef Batch batch = self.worker.batch
         cdef RowCounter counter = self.worker.counter
         cdef size_t task
         for document in documents:
-            self.worker.reader.analysis.intake.add(batch, document)
+            self.worker.reader.analysis.intake.add_held(batch, document)
         counter.counts.rows.size = counter.entries.size = 0
         extend(counter.counts.rows, batch.texts.size)
         for task in range(batch.task_starts.size):
@@ -106,7 +106,7 @@ cdef class Transformer:
         if type(documents) is not list or not are_few(documents):
             return None
         cdef Server server = self.idle_servers.pop() if self.idle_servers else Server(self)
-        matrix = server.serve(documents)
+        matrix = server.serve(tuple(<list>documents))
         if <size_t>len(self.idle_servers) < MAX_IDLE_WORKERS and not server.worker.is_bloated():
             self.idle_servers.append(server)
         return matrix

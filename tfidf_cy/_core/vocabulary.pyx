@@ -10,6 +10,8 @@ from libc.string cimport memcmp
 
 import os
 
+import numpy as np
+
 from tfidf_cy._core.parallel cimport Worker, count_workers, poll, run_tasks
 from tfidf_cy._core.terms cimport add_term, count_terms, term_length, term_text
 from tfidf_cy._core.types cimport (
@@ -211,7 +213,7 @@ cdef class Vocabulary:
         if n_terms < self.limit:
             return 0
         check_term_count(n_terms)
-        cdef int bits = max(min(bit_length(8 * n_terms), 16), 9)  # a small table may as well be sparse
+        cdef int bits = max(min(bit_length(8 * n_terms), 16), 9)  # sparse while it is small
         while n_terms >= limit_for(bits):
             bits += 1
         if self.limit:  # growing, and likely to go on: skip a size while that is cheap
@@ -270,19 +272,19 @@ cdef class Vocabulary:
         return 0
 
     def add(self, Terms terms not None):
-        """Intern the terms, and return their ids as a Buffer of int32."""
+        """Intern the terms, and return their ids as an array of int32."""
         cdef Buffer ids = Buffer(sizeof(u32), count_terms(terms))
         with nogil:
             self.intern_terms(terms, <u32*>ids.data)
-        return ids
+        return np.frombuffer(ids, np.int32)
 
     def find_all(self, Terms terms not None, n_threads):
-        """The terms' ids, -1 for an unknown one, as a Buffer of int32."""
+        """The terms' ids, -1 for an unknown one, as an array of int32."""
         cdef Finder finder = Finder()  # it keeps nothing of its own, so the threads share it
         cdef size_t n_tasks = count_terms(terms) // TERMS_PER_TASK + 1
         finder.table, finder.terms, finder.ids = self, terms, Buffer(sizeof(u32), len(terms))
         run_tasks([finder] * <Py_ssize_t>count_workers(n_tasks, n_threads), n_tasks)
-        return finder.ids
+        return np.frombuffer(finder.ids, np.int32)
 
 
 @cython.final

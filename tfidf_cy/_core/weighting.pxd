@@ -1,7 +1,7 @@
 """A row's values, from its counts. Sums run in column order, so no setting changes a bit."""
 
 cimport cython
-from libc.math cimport fabs, log, sqrt
+from libc.math cimport NAN, fabs, isfinite, log, sqrt
 
 from tfidf_cy._core.types cimport u32
 
@@ -39,6 +39,9 @@ cdef class Weighting:
     cdef object idf
 
 
+cdef int refuse_infinite(size_t row) except -1 with gil
+
+
 cdef inline double weigh(
     const Formula* formula, double count, size_t column, double saturation
 ) noexcept nogil:
@@ -62,6 +65,9 @@ cdef inline double magnitude(Norm norm, double value) noexcept nogil:
 
 
 cdef inline double divisor(Norm norm, double sum_of_magnitudes) noexcept nogil:
+    """What to divide a row by, or NaN if it has an infinite weight."""
+    if not isfinite(sum_of_magnitudes):
+        return NAN
     if norm == NO_NORM or sum_of_magnitudes == 0:
         return 1
     return sqrt(sum_of_magnitudes) if norm == L2 else sum_of_magnitudes

@@ -2,7 +2,7 @@
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport isfinite
+from libc.math cimport isnan
 
 import numpy as np
 
@@ -111,6 +111,13 @@ cdef int refuse_entry(size_t row, double count) except -1 with gil:
     )
 
 
+cdef int refuse_infinite(size_t row) except -1 with gil:
+    raise MatrixError(
+        f"Row {row} has an infinite weight. With smooth_idf=False, that is the idf of a column "
+        "that no document had during the fit."
+    )
+
+
 cdef int refuse_row(size_t row) except -1 with gil:
     raise MatrixError(f"The sparse matrix is malformed: row {row} has an index out of range.")
 
@@ -153,6 +160,8 @@ cdef class MatrixWeigher(Worker):
                 weights[i - first] = count = weigh(&formula, count, column, 0)
                 total += magnitude(formula.norm, count)
             total = divisor(formula.norm, total)
+            if unlikely(isnan(total)):
+                refuse_infinite(row)
             for i in range(first, end):
                 if values.is_wide:
                     (<double*>values.data)[i] = weights[i - first] / total

@@ -5,6 +5,7 @@ callables take over a prefix of that, and the kernels go on from what they retur
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from tfidf_cy._core.analysis import Analysis
@@ -51,7 +52,7 @@ class Analyzer:
         self.splitter = _splitter(options)
         self.lowers_words = options.lowercase and self.splitter.cased and not options.preprocessor
         self.preprocess = _preprocess(options, options.lowercase and not self.lowers_words)
-        self.lower = self.preprocess._replace(lowercase=True) if self.lowers_words else None
+        self.lower = replace(self.preprocess, lowercase=True) if self.lowers_words else None
         self.filters = [resolve_filter(item) for item in options.word_filters if self.makes_words]
         self.stem = (
             resolve_stemmer(options.stemmer) if options.stemmer and self.makes_words else None
@@ -149,7 +150,7 @@ class Analyzer:
         has_preprocessor = options.preprocessor is not None and not callable(options.analyzer)
         if options.preprocessor is not None and has_preprocessor:
             preprocessor = Strategy(options.preprocessor, "preprocessor")
-        elif self.runs_python and any(self.preprocess):
+        elif self.runs_python and self.preprocess.is_active:
             preprocessor = Strategy(self.preprocess.function, "preprocessor")
         splits_anything = callable(options.analyzer) or callable(options.tokenizer)
         return PythonSteps(
@@ -157,7 +158,7 @@ class Analyzer:
             self.custom_decode,
             preprocessor,
             None if is_compiled(self.splitter) else self.splitter,
-            not has_preprocessor and (any(self.preprocess) or not splits_anything),
+            not has_preprocessor and (self.preprocess.is_active or not splits_anything),
             self.lock,
         )
 
@@ -178,7 +179,7 @@ def _splitter(options: AnalysisOptions) -> Strategy:
 def _preprocess(options: AnalysisOptions, lowercase: bool) -> Preprocess:
     if options.preprocessor is not None or callable(options.analyzer):
         return Preprocess()
-    return text_preprocess(options)._replace(lowercase=lowercase)
+    return replace(text_preprocess(options), lowercase=lowercase)
 
 
 def text_preprocess(options: AnalysisOptions) -> Preprocess:

@@ -140,9 +140,10 @@ def _merge_aliases(corpus: Corpus, found: Candidates, is_irregular: Mask) -> Can
     """Where terms have one spelling, the first irregular one takes the documents of them all."""
     irregular = np.flatnonzero(is_irregular)
     spellings = Vocabulary()
-    ids = np.frombuffer(spellings.add(take(found.terms, irregular, corpus.n_threads)), np.int32)
+    ids = spellings.add(take(found.terms, irregular, corpus.n_threads))
+    # Ids rise in order of first appearance, so each new maximum is a spelling's first term.
     owners = irregular[np.flatnonzero(np.diff(np.maximum.accumulate(ids), prepend=-1))]
-    spelling = np.frombuffer(spellings.find_all(found.terms, corpus.n_threads), np.int32)
+    spelling = spellings.find_all(found.terms, corpus.n_threads)
     sharers = np.flatnonzero(spelling >= 0)
     aliases = sharers[owners[spelling[sharers]] != sharers]
     if not len(aliases):

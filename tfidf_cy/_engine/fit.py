@@ -115,7 +115,8 @@ class Fitter:
             return EmptyVocabularyError("empty vocabulary: there are no documents.")
         if has_words and selector.prunes:
             return EmptyVocabularyError(
-                f"After pruning, no terms remain: {selector}. Try a lower min_df or a higher max_df."
+                f"After pruning, no terms remain: {selector}. "
+                "Try a lower min_df or a higher max_df."
             )
         if not has_text and not analyzer.runs_python:
             return EmptyVocabularyError("empty vocabulary: every document is empty.")

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -128,9 +128,9 @@ def _items(source: Any) -> Iterator[Any]:
         return chain.from_iterable(source[at : at + _ARRAY_STEP].tolist() for at in starts)
     for method in ("to_pylist", "to_list"):  # columns iterate slowly, or over wrapped scalars
         if hasattr(type(source), method):
-            return iter(getattr(source, method)())
+            source = getattr(source, method)()
     try:
-        return iter(source)
+        return iter(cast("Iterable[Any]", source))
     except TypeError:
         raise DocumentError(
             f"Iterable over raw text documents expected, {type(source).__name__} received."

@@ -1,7 +1,7 @@
 """Matrices that come from the caller: counts to weigh, and rows to turn back into terms."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ def as_csr(matrix: Any) -> Matrix:
         )
     if matrix.dtype not in _KERNEL_DTYPES:
         matrix = matrix.astype(np.float64)
-    csr = matrix.tocsr() if sparse.issparse(matrix) else sparse.csr_array(matrix)
+    csr = cast("Matrix", matrix).tocsr() if sparse.issparse(matrix) else sparse.csr_array(matrix)
     if not csr.has_canonical_format:
         csr = csr.copy()
         csr.sum_duplicates()

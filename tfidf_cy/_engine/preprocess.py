@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfidf_cy._core.char_table import CharTable
 from tfidf_cy._core.fold import ENTRY_SIZE, Folder, Trait, table_entry
@@ -12,7 +13,8 @@ from tfidf_cy.preprocessing import strip_accents_ascii, strip_accents_unicode
 ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
 
 
-class Preprocess(NamedTuple):
+@dataclass(frozen=True)
+class Preprocess:
     """The default does nothing, and so lets through documents that are not text."""
 
     lowercase: bool = False
@@ -20,14 +22,17 @@ class Preprocess(NamedTuple):
     strip_accents: Callable[[str], str] | None = None
 
     def __call__(self, text: str) -> str:
-        lowercase, form, strip_accents = self
-        if lowercase:
-            if form == "NFKC":  # which can yield capitals
-                text = unicodedata.normalize(form, text)
+        if self.lowercase:
+            if self.form == "NFKC":  # which can yield capitals
+                text = unicodedata.normalize("NFKC", text)
             text = text.lower()
-        if form:
-            text = unicodedata.normalize(form, text)
-        return text if strip_accents is None else strip_accents(text)
+        if self.form:
+            text = unicodedata.normalize(self.form, text)
+        return text if self.strip_accents is None else self.strip_accents(text)
+
+    @property
+    def is_active(self) -> bool:
+        return self != Preprocess()
 
     @property
     def function(self) -> Callable[[str], str]:
@@ -44,7 +49,7 @@ class Preprocess(NamedTuple):
 
 @cache
 def _table(preprocess: Preprocess) -> CharTable:
-    with_accents = preprocess._replace(strip_accents=None)
+    with_accents = replace(preprocess, strip_accents=None)
 
     def describe(character: str) -> bytes:
         traits = _case_traits(character, preprocess.form) if preprocess.lowercase else 0
@@ -63,7 +68,7 @@ def _table(preprocess: Preprocess) -> CharTable:
 def _case_traits(character: str, form: str | None) -> int:
     """unicodedata lacks the two properties that decide a final sigma, but `lower` shows them."""
     if form == "NFKC":
-        return Trait.NEEDS_CONTEXT if "Σ" in unicodedata.normalize(form, character) else 0
+        return Trait.NEEDS_CONTEXT if "Σ" in unicodedata.normalize("NFKC", character) else 0
     if f"{character}Σ".lower().endswith("ς"):
         return Trait.CASED | (Trait.CAPITAL_SIGMA if character == "Σ" else 0)
     return Trait.CASE_IGNORABLE if f"A{character}Σ".lower().endswith("ς") else 0

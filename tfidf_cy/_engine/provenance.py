@@ -18,7 +18,7 @@ _N_SAMPLED_TERMS = 200
 _PROBE_TEXTS = (
     "Fix the NullPointerException in user_store.py: don't free() it twice (#123, v1.2.3)",
     "2024-05-06T07:08:09Z ERROR [db.pool-7] GET https://example.org/a/b?c=d 10.0.0.1:80 took=35ms",
-    "Running runners generously organized the universities' memories; C++, C# and .NET, a 3D e-mail",
+    "Running runners generously organized the universities' memories; C++, C# and .NET, 3D e-mail",
     "Größere Häuser, les résumés envoyés, niños corriendo, бегущие собаки, 机器学习, किताबें",
 )
 

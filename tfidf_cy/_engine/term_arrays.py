@@ -12,7 +12,7 @@ from tfidf_cy._core.vocabulary import Vocabulary
 def distinct(terms: Terms) -> tuple[Terms, NDArray[np.int32]]:
     """The distinct terms in order of first appearance, and each term's place among them."""
     vocabulary = Vocabulary()
-    ids = np.frombuffer(vocabulary.add(terms), np.int32)
+    ids = vocabulary.add(terms)
     return vocabulary.terms, ids
 
 

@@ -119,7 +119,7 @@ class ConfiguredEstimator(Estimator):
 
     @classmethod
     def _default_dtype(cls) -> str:
-        return np.dtype(cls._declared["dtype"]).name
+        return str(np.dtype(cls._declared["dtype"]).name)
 
     @classmethod
     def from_config(cls, config: Config, **parameters: Any) -> Self:
@@ -153,7 +153,7 @@ class ConfiguredEstimator(Estimator):
     def builder(cls) -> Builder[Self]:
         """A Builder for this class."""
 
-        def make(**parameters: Any) -> Self:
+        def make(**parameters: Any) -> Any:
             estimator = cls(**parameters)
             _ = estimator.config, estimator._threads()
             return estimator

@@ -2,8 +2,8 @@
 
 import inspect
 import reprlib
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, Self, TypeVar, dataclass_transform
 
 from tfidf_cy._checks import suggest
@@ -41,12 +41,14 @@ def unknown_parameter(cls: type, name: str, known: Mapping[str, Any]) -> Paramet
     return ParameterError(f"Invalid parameter {name!r} for {cls.__name__}. {suggest(name, known)}")
 
 
-@cache
-def default_parameters(cls: type) -> dict[str, Any]:
+def _default_parameters(cls: type) -> dict[str, Any]:
     """Read from the constructor, as scikit-learn does, so that a subclass may have its own."""
     variadic = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
     parameters = inspect.signature(cls).parameters.values()
     return dict(sorted((p.name, p.default) for p in parameters if p.kind not in variadic))
+
+
+default_parameters: Callable[[type], dict[str, Any]] = lru_cache(_default_parameters)
 
 
 class HasParameters:

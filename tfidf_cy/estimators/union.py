@@ -123,7 +123,8 @@ class UnionVectorizer(Estimator):
         return name_array(np.array(names, object), respell)
 
     def _names(self) -> tuple[list[str], Respell]:
-        names, respellers = [], {}
+        names: list[str] = []
+        respellers = {}
         for block in self.blocks_:
             terms = block.terms()
             names += map(block.prefixed, terms)
@@ -147,7 +148,8 @@ class UnionVectorizer(Estimator):
             except TfidfError as error:
                 error.add_note(f"In the block {block.name!r}.")
                 raise
-            parts += [(*part, block.weight)] if part else []
+            if part is not None:
+                parts.append((part[0], part[1], block.weight))
         matrix = assemble(parts, dtype, self._threads(), norm) if wants_rows else None
         self._blocks = blocks
         return matrix
@@ -197,7 +199,7 @@ class UnionVectorizer(Estimator):
     def _to_file(self) -> State:
         header, (dtype, norm) = self._file_header(), self._output
         header |= {"norm": norm, "dtype": dtype.name, "missing": self.missing, "blocks": []}
-        arrays = {}
+        arrays: dict[str, NDArray[Any]] = {}
         for index, block in enumerate(self.blocks_):
             state = block.vectorizer._to_file()
             header["blocks"].append(vars(block) | {"vectorizer": state.header})

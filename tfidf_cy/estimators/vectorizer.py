@@ -99,7 +99,8 @@ class Vectorizer(AnalyzingEstimator):
     @cached
     def _recorded(self) -> Provenance:
         model = self._current_model()
-        return self._provenance or provenance.record(self._analyzer, model and model.terms)
+        terms = None if model is None else model.terms
+        return self._provenance or provenance.record(self._analyzer, terms)
 
     def _to_file(self) -> State:
         callables = provenance.find_callables(self._analysis_options())

@@ -37,10 +37,11 @@ class VocabularyVectorizer(Vectorizer):
     vocabulary: Mapping[str, int] | Iterable[str] | None = None
     dtype: Any = np.float64
 
-    _cached: ClassVar[tuple[str, ...]] = (*Vectorizer._cached, "_deferred")
+    _cached: ClassVar[tuple[str, ...]] = (*Vectorizer._cached, "_partial_fitter")
 
     # The counts that partial_fit adds to. Columns are selected from them only when needed.
     _accumulator: Accumulator | None = None
+    _deferred: Fitter | None = None  # with the parameters of the latest call
 
     def fit(self, raw_documents: Any, y: Any = None) -> Self:
         """Learn the vocabulary and its weights. A stream is read once and not kept.
@@ -96,12 +97,14 @@ class VocabularyVectorizer(Vectorizer):
                 "partial_fit cannot continue a model from fit or load, which keep no counts of "
                 "the terms that they left out. Use partial_fit or fit_counts from the start."
             )
-        fitter = self._deferred
+        fitter = self._partial_fitter
         accumulator = self._accumulator or Accumulator()
         accumulator.add(self._documents(raw_documents), fitter.analyzer, fitter.n_threads)
         self._forget()
         vars(self).pop("_provenance", None)
-        vars(self).update(_accumulator=accumulator, _deferred=fitter, _model=None)
+        vars(self).update(
+            _accumulator=accumulator, _model=None, _deferred=fitter, _partial_fitter=fitter
+        )
         return self
 
     @property
@@ -177,19 +180,19 @@ class VocabularyVectorizer(Vectorizer):
         """The last step of a fit, so that a failure leaves the earlier model as it was."""
         if model.is_given:
             advice.check_vocabulary(model, fitter.analyzer, fitter.n_threads)
-        for name in ("_provenance", "_accumulator"):
+        for name in ("_provenance", "_accumulator", "_deferred"):
             vars(self).pop(name, None)
         self._set_model(model)
         vars(self)["_analyzer"] = fitter.analyzer  # with the words that it has cached
 
     def _current_model(self) -> Model | None:
         if self._model is None and self._accumulator is not None:
-            fitter = self._deferred
+            fitter = self._deferred or self._partial_fitter
             self._model = fitter.fit_counts(self._accumulator.total(fitter.n_threads))
         return self._model
 
     @cached
-    def _deferred(self) -> Fitter:
+    def _partial_fitter(self) -> Fitter:
         """Shared by partial_fit calls until a parameter changes, and with it the word caches."""
         return self._fitter()
 
@@ -230,6 +233,7 @@ class VocabularyVectorizer(Vectorizer):
             with suppress(EmptyVocabularyError, ParameterError):  # more documents may mend these
                 self._current_model()
         state = super().__getstate__()
+        state.pop("_deferred", None)
         if self._accumulator is not None:
             state["_accumulator"] = self._accumulator.total(self._threads())
         return state

@@ -22,8 +22,10 @@ typedef struct {
 
     /* Finds the tokens of `length` bytes of UTF-8, in which NULs and encoded lone surrogates can
      * occur. Writes the first `capacity` of them and returns how many there are in all; if that is
-     * more, it is called again with room for them, up to 32 tokens a byte. A negative result is an
-     * error code. Runs without the GIL, on many threads at once. */
+     * more, it is called again with room for them, up to 32 tokens a byte. `capacity` is at least
+     * length / 2 + 1, which holds any tokens that have a byte between them, and slots past the
+     * result may be used as scratch. A negative result is an error code. Runs without the GIL, on
+     * many threads at once. */
     int64_t (*tokenize)(void *state, const uint8_t *text, size_t length, tfidf_cy_span *spans,
                         size_t capacity);
 } tfidf_cy_tokenizer;

@@ -1,6 +1,7 @@
 """The built-in stop lists. Each is a factory, found through an entry point like any plugin."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from tfidf_cy import plugins
 from tfidf_cy._checks import refuse
@@ -22,7 +23,9 @@ def stop_list(name: str, *, add: Iterable[str] = (), remove: Iterable[str] = ())
             raise refuse(parameter, "a collection of words", changes)
     plugin = plugins.find(plugins.STOP_WORDS, name)
     given = plugin.create()
-    words = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [None]
+    words: list[Any] = (
+        list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [None]
+    )
     if not all(isinstance(word, str) for word in words):
         raise PluginError(f"The {plugin} must give an iterable of strings; got {given!r:.60}.")
     return frozenset(words).union(add).difference(remove)

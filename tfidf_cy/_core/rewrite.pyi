@@ -1,0 +1,13 @@
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
+
+class WordRules:
+    def __init__(
+        self,
+        filters: list[Any],
+        lower: Callable[[str], str] | None,
+        stop_words: frozenset[str],
+        stem: Callable[[str], str] | None,
+        lock: AbstractContextManager[None],
+    ) -> None: ...

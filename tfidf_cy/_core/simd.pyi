@@ -1,0 +1,3 @@
+SUPPORTED: tuple[str, ...]
+
+def use(instruction_set: str) -> None: ...

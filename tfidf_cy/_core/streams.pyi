@@ -1,0 +1,10 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from tfidf_cy._core.buffers import Buffer
+
+class Stream:
+    buffers: list[Buffer]
+
+class Relabelling:
+    def then(self, labels: NDArray[np.int32]) -> Relabelling: ...
