@@ -4,7 +4,7 @@ import codecs
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
@@ -70,6 +70,10 @@ def name_or_function(name: str, value: Any) -> Any:
     return value
 
 
+def _is_real(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
 def _is_integer(value: Any) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
@@ -88,8 +92,7 @@ def column_count(name: str, value: Any) -> int:
 
 def number_between(low: float, high: float = math.inf) -> Check:
     def check(name: str, value: Any) -> float:
-        is_number = isinstance(value, Real) and not isinstance(value, bool)
-        if not (is_number and low <= value <= high and value < math.inf):
+        if not (_is_real(value) and low <= value <= high and value < math.inf):
             limits = f"from {low} to {high}" if high < math.inf else f"of at least {low}"
             raise refuse(name, f"a number {limits}", value)
         return float(value)
@@ -101,7 +104,9 @@ def count_or_share(name: str, value: Any) -> int | float:
     if _is_integer(value) and value >= 1:
         return int(value)
     if isinstance(value, Real) and not isinstance(value, Integral) and 0 <= float(value) <= 1:
-        return float(value)
+        return float(
+            str(value) if isinstance(value, np.floating) else value
+        )  # float32(0.07) is 0.07
     raise refuse(name, "a number of documents (1 or more) or a share (0.0 to 1.0)", value)
 
 
@@ -163,7 +168,10 @@ def _strings(name: str, values: Any, expected: str) -> list[str]:
 def stop_words(name: str, value: Any) -> str | tuple[str, ...]:
     if isinstance(value, str):
         return value
-    return tuple(sorted(set(_strings(name, value, "a list's name or a collection of words"))))
+    expected = "a list's name or a collection of words"
+    if not isinstance(value, Collection):  # an iterator would be empty at its second use
+        raise refuse(name, expected, value)
+    return tuple(sorted(set(_strings(name, value, expected))))
 
 
 def word_filters(name: str, value: Any) -> tuple[Any, ...]:
@@ -178,6 +186,8 @@ def vocabulary(name: str, value: Any) -> tuple[str, ...]:
     if not terms:
         raise ParameterError(f"empty vocabulary passed as {name!r}.")
     if isinstance(value, Mapping):
+        if not set(map(type, value.values())) <= {int} and not all(map(_is_real, value.values())):
+            raise refuse(name, "a mapping from terms to integers", value)
         by_column = dict(zip(value.values(), terms, strict=True))
         if len(by_column) < len(terms):
             raise ParameterError("Vocabulary contains repeated indices.")

@@ -14,6 +14,8 @@ from tfidf_cy._engine.weights import RAW_COUNTS
 from tfidf_cy.options import AnalysisOptions
 from tfidf_cy.tokenizers.pattern import SKLEARN_PATTERN
 
+_MOST_CUTS = 16
+
 
 def warn(message: str) -> None:
     """Warn at the line of the first caller outside this package."""
@@ -78,9 +80,11 @@ def check_vocabulary(model: Model, analyzer: Analyzer, n_threads: int | None) ->
         )
     if not names or not analyzer.reads_in_place or analyzer.filters or options.tokenizer_options:
         return  # what other code may make of some text cannot be told from a term alone
-    texts = names
-    if analyzer.ngram_range[1] > 1 and options.ngram_separator not in ("", " "):
-        texts = [f"{name} {name.replace(options.ngram_separator, ' ')}" for name in names]
+    texts, separator = names, options.ngram_separator
+    if analyzer.ngram_range[1] > 1 and separator != " ":
+        if not separator:
+            return
+        texts = [_readings(name, separator) for name in names]
     plan = Plan(analyzer, unseen, RAW_COUNTS, np.dtype(np.float32), n_threads, stem=False)
     is_produced = plan.transform(plan.batches(Documents(texts)), n_threads).diagonal() > 0
     impossible = [names[index] for index in np.flatnonzero(~is_produced)]
@@ -89,6 +93,14 @@ def check_vocabulary(model: Model, analyzer: Analyzer, n_threads: int | None) ->
             "The analyzer cannot produce these terms of the vocabulary, so their columns stay "
             f"empty: {_some(impossible)}. Check tokenizer, stop_words and ngram_range."
         )
+
+
+def _readings(term: str, separator: str) -> str:
+    """A text with the term as one word, as two at each separator, and as a word for each part."""
+    parts = term.split(separator)
+    cuts = range(1, min(len(parts), _MOST_CUTS))
+    halves = (f"{separator.join(parts[:cut])} {separator.join(parts[cut:])}" for cut in cuts)
+    return " ".join([term, *halves, *parts])
 
 
 def _some(terms: list[str]) -> str:

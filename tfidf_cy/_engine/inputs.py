@@ -75,6 +75,11 @@ def _take_all(take: Callable[[int, int], Batch], step: int) -> Iterator[Batch]:
 
 def column_names(source: Any) -> list[Any] | None:
     """A dataframe's or table's columns, or None for anything else."""
+    if hasattr(type(source), "collect") or hasattr(type(source), "__dask_graph__"):
+        raise DocumentError(
+            f"A {type(source).__name__} is lazy. Collect or compute it first, or for Dask use "
+            "tfidf_cy.dask."
+        )
     for attribute in ("column_names", "columns"):
         if hasattr(type(source), attribute):  # a pandas Series has an attribute for each label
             return list(getattr(source, attribute))

@@ -1,8 +1,10 @@
 """Unpruned statistics that add up: the basis of incremental and distributed fits."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from functools import partial
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,9 @@ from tfidf_cy._engine.spellings import Spellings, combine
 from tfidf_cy._engine.term_arrays import add_up, distinct, in_text_order, narrowed
 from tfidf_cy.errors import ParameterError
 from tfidf_cy.options import READING_SETTINGS, AnalysisOptions
+
+# Not numbers, which an object is as likely to count its calls with as to be set up by.
+_SETTINGS = (str, bytes, bool, tuple, frozenset, re.Pattern)
 
 
 class TermCounts:
@@ -133,15 +138,35 @@ def require_same_settings(ours: dict[str, Any], theirs: dict[str, Any]) -> None:
 
 
 def _portable(value: Any) -> Any:
-    """A callable loses its identity when pickled, so it goes by its name and its code."""
     if isinstance(value, tuple):
         return tuple(map(_portable, value))
-    if isinstance(value, partial):
-        return _portable((value.func, *value.args, *sorted(value.keywords.items())))
-    if not callable(value):
-        return value
+    return _describe(value, depth=3) if callable(value) else value
+
+
+def _describe(value: Any, depth: int) -> str:
+    """A callable loses its identity when pickled, so it goes by its name, its code and the
+    immutable values that it holds. Mutable ones are left out, as they may be caches."""
+    if isinstance(value, re.Pattern):
+        return repr((value.pattern, value.flags))
+    if value is None or isinstance(value, str | bytes | int | float):
+        return repr(value)
+    if isinstance(value, tuple | frozenset):
+        items = [_describe(item, depth) for item in value]
+        return repr(sorted(items) if isinstance(value, frozenset) else items)
     name = getattr(value, "__qualname__", type(value).__qualname__)
-    if (code := getattr(value, "__code__", None)) is None:
+    if depth == 0 or isinstance(value, type | ModuleType):
         return name
-    literals = [item for item in code.co_consts if isinstance(item, str | int | float)]
-    return f"{name}:{zlib.crc32(code.co_code + ascii((code.co_names, literals)).encode()):08x}"
+    checksum = zlib.crc32(ascii([_describe(part, depth - 1) for part in _held_by(value)]).encode())
+    return f"{name}:{checksum:08x}"
+
+
+def _held_by(value: Any) -> list[Any]:
+    if isinstance(value, partial):
+        return [value.func, value.args, tuple(sorted(value.keywords.items()))]
+    if isinstance(value, FunctionType):
+        code, cells = value.__code__, (cell.cell_contents for cell in value.__closure__ or ())
+        return [code.co_code, code.co_names, code.co_consts, value.__defaults__, *cells]
+    if hasattr(value, "__self__"):
+        return [value.__self__]
+    attributes = sorted(getattr(value, "__dict__", {}).items())
+    return [item for name, item in attributes if isinstance(item, _SETTINGS) and name[0] != "_"]

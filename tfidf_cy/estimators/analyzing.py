@@ -9,12 +9,14 @@ from tfidf_cy._engine.analyzer import Analyzer, text_preprocess
 from tfidf_cy._engine.caching import cached
 from tfidf_cy._engine.decoding import Decoder, missing_name
 from tfidf_cy._engine.provenance import Provenance
+from tfidf_cy.errors import ParameterError
 from tfidf_cy.estimators.base import ConfiguredEstimator
 from tfidf_cy.estimators.parameters import with_parameters
 from tfidf_cy.options import READING_SETTINGS, AnalysisOptions
 from tfidf_cy.stop_words import stop_list
 
 HOOKS = ("build_analyzer", "build_preprocessor", "build_tokenizer", "get_stop_words", "decode")
+NGRAM_HOOKS = ("_word_ngrams", "_char_ngrams", "_char_wb_ngrams")  # private to scikit-learn
 
 
 @with_parameters
@@ -123,6 +125,13 @@ class AnalyzingEstimator(ConfiguredEstimator):
     def _stock_analyzer(self, saved: Provenance | None) -> Analyzer:
         """What `build_analyzer` gives unless it is overridden. It obeys the other hooks."""
         options, hooks = self._analysis_options(), self._overridden_hooks()
+        if "build_analyzer" not in hooks and (
+            ignored := [n for n in NGRAM_HOOKS if hasattr(self, n)]
+        ):
+            raise ParameterError(
+                f"{type(self).__name__} defines {ignored[0]}, a private method of scikit-learn's "
+                "that nothing here calls. Override build_analyzer instead."
+            )
         changes: dict[str, Any] = {}
         if "build_preprocessor" in hooks:
             changes["preprocessor"] = self.build_preprocessor()

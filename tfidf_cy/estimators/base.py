@@ -55,6 +55,12 @@ class Estimator(HasParameters):
             input_tags=InputTags(string=True, two_d_array=False),
         )
 
+    def get_metadata_routing(self) -> Any:
+        """What metadata scikit-learn is to pass to the methods: by default, none."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        return MetadataRequest(owner=type(self).__name__)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted estimator to one .npz file, atomically, for `tfidf_cy.load`."""
         from tfidf_cy._engine.archive import write_archive  # zipfile is slow to import

@@ -9,7 +9,7 @@ from tfidf_cy._checks import refuse
 from tfidf_cy._core.terms import Terms
 from tfidf_cy._engine.model import Model
 from tfidf_cy.errors import not_fitted
-from tfidf_cy.estimators.analyzing import HOOKS
+from tfidf_cy.estimators.analyzing import HOOKS, NGRAM_HOOKS
 from tfidf_cy.estimators.count import CountVectorizer
 from tfidf_cy.estimators.hashing import HashingVectorizer
 from tfidf_cy.estimators.tfidf import TfidfVectorizer
@@ -38,7 +38,9 @@ def from_sklearn(fitted: Any) -> Any:
     parameters |= _analysis_parameters(fitted, stock)
     if kind is HashingVectorizer:
         return HashingVectorizer(**parameters)
-    if not hasattr(fitted, "vocabulary_") and (kind is TfidfVectorizer or not fitted.vocabulary):
+    if not hasattr(fitted, "vocabulary_") and (
+        kind is TfidfVectorizer or fitted.vocabulary is None
+    ):
         raise not_fitted(f"This {type(fitted).__name__} is not fitted yet. Call 'fit' first.")
     names = fitted.get_feature_names_out().tolist()
     if fitted.vocabulary is not None:
@@ -66,7 +68,7 @@ def _analysis_parameters(fitted: Any, stock: type) -> dict[str, Any]:
     """Turns off what we do beyond scikit-learn, and takes a subclass's analyzer whole."""
     is_overridden = any(
         name in vars(fitted) or getattr(type(fitted), name) is not getattr(stock, name)
-        for name in HOOKS
+        for name in (*HOOKS, *NGRAM_HOOKS)
     )
     if not is_overridden:
         return {"unicode_form": None}

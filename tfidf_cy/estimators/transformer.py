@@ -1,5 +1,6 @@
 """TfidfTransformer."""
 
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
@@ -80,6 +81,16 @@ class TfidfTransformer(HasIdf):
             )
         self._check_names(names.tolist())
         return names
+
+    def set_transform_request(self, *, copy: bool | str | None) -> Self:
+        """Say whether scikit-learn's metadata routing is to pass `copy` to `transform`."""
+        self._metadata_request = request = self.get_metadata_routing()
+        request.transform.add_request(param="copy", alias=copy)
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        """What `set_transform_request` asked for. `clone` keeps it, under this attribute's name."""
+        return deepcopy(vars(self).get("_metadata_request")) or super().get_metadata_routing()
 
     def _learn(self, counts: Matrix, original: Any) -> Model:
         weighting, df = self.config.weighting, document_frequency(counts)

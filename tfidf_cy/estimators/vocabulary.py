@@ -1,6 +1,6 @@
 """The vectorizers whose columns are a vocabulary: every way to fit one, and what it then shows."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar, Self
@@ -22,6 +22,7 @@ from tfidf_cy._engine.model import Model
 from tfidf_cy._engine.term_counts import TermCounts
 from tfidf_cy._engine.transform import Matrix, Plan, assemble, terms_to_match
 from tfidf_cy._engine.weights import uses_idf
+from tfidf_cy.config import Config
 from tfidf_cy.errors import EmptyVocabularyError, ParameterError
 from tfidf_cy.estimators.parameters import with_parameters
 from tfidf_cy.estimators.vectorizer import Vectorizer
@@ -106,6 +107,12 @@ class VocabularyVectorizer(Vectorizer):
             _accumulator=accumulator, _model=None, _deferred=fitter, _partial_fitter=fitter
         )
         return self
+
+    @property
+    def config(self) -> Config:
+        if isinstance(self.vocabulary, Iterator):  # which can be read only once
+            vars(self)["vocabulary"] = list(self.vocabulary)
+        return super().config
 
     @property
     def vocabulary_(self) -> dict[str, int]:
