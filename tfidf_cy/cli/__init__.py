@@ -1,0 +1,70 @@
+"""The `tfidf-cy` command. This file turns every way of ending into one line and an exit status."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from tfidf_cy.cli.arguments import make_parser
+from tfidf_cy.cli.errors import UsageError
+from tfidf_cy.display import printable
+from tfidf_cy.errors import TfidfError
+
+FAILED, MISUSED = 1, 2
+INTERRUPTED, PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and give its exit status.
+
+    >>> main(["explain", "a leak"])
+    term  count    idf  weight
+    leak      1  1.000  1.0000
+    <BLANKLINE>
+    dropped  reason
+    a        one-letter word
+    0
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # terms come in any script
+    try:
+        with warnings.catch_warnings(action="default", category=UserWarning):
+            warnings.showwarning = _show_warning
+            arguments = make_parser().parse_args(argv)
+            report = arguments.run(arguments)
+        _print(report.to_json() if arguments.json else report.text)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except (TfidfError, OSError, MemoryError) as error:
+        _say("error", " ".join([_describe(error), *getattr(error, "__notes__", ())]))
+        return MISUSED if isinstance(error, UsageError) else FAILED
+    return 0
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError:
+        # Python flushes again on the way out, and would complain of what is still buffered.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory. A higher --min-df or a --max-features makes the matrix smaller."
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    _say("warning", str(message))
+
+
+def _say(kind: str, message: str) -> None:
+    print(f"tfidf-cy: {kind}: {printable(' '.join(message.splitlines()))}", file=sys.stderr)

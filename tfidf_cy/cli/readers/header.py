@@ -1,0 +1,114 @@
+"""Finds the header of a CSV or TSV file, and with it the delimiter.
+
+The header is the row that holds the wanted column's name. Rows above it are passed over only if
+they cannot be part of the table, so that no guess costs a document.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from statistics import mode
+from typing import Any, NamedTuple
+
+from tfidf_cy.cli.errors import InputError
+from tfidf_cy.cli.readers.base import DEFAULT_COLUMN, Reading, loosely
+
+SAMPLE_LINES = 200
+_UNDELIMITED = "\uffff"  # a noncharacter: where there is one column, a comma is text
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+
+
+class Header(NamedTuple):
+    """A row that may be the header."""
+
+    names: list[str]  # without the empty ones that trailing delimiters leave
+    delimiter: str
+    last_line: int
+    is_spaced: bool  # a space follows each delimiter, and is no part of the cell
+
+    @property
+    def n_filled(self) -> int:
+        return sum(bool(name.strip()) for name in self.names)
+
+
+def parser(
+    lines: Iterable[str], delimiter: str, reading: Reading, is_spaced: bool, strict: bool
+) -> Any:
+    return csv.reader(
+        lines,
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if reading.no_quotes else csv.QUOTE_MINIMAL,
+        skipinitialspace=is_spaced,
+        strict=strict,
+    )
+
+
+def find_header(sample: list[str], reading: Reading) -> Header:
+    hint = _EXCEL_HINT.fullmatch(sample[0])
+    start = reading.header_line - 1 if reading.header_line else int(bool(hint))
+    delimiters = reading.delimiter or (hint and hint[1])
+    delimiters = delimiters or ("\t,;|" if reading.format == "tsv" else ",;\t|")
+    tables = [list(_rows(sample, start, delimiter, reading)) for delimiter in delimiters]
+    if not any(row.names for row in tables[0][: 1 if reading.header_line else None]):
+        raise InputError(f"there is no header on line {start + 1}.")
+    if reading.header_line:
+        return max((rows[0] for rows in tables), key=lambda row: len(row.names))
+    wanted = loosely(reading.column or DEFAULT_COLUMN)
+    named = [found for rows in tables if (found := _first_naming(wanted, rows))]
+    if not named:
+        return _by_shape(tables, reading)
+    header, above = min(named, key=lambda found: (found[0].last_line, -len(found[0].names)))
+    if not _is_title(above, header):
+        raise InputError(
+            f"the name {wanted!r} is on line {header.last_line}, but the lines above it look like "
+            "rows too. Pass --header-line and --column to say where the table starts."
+        )
+    return header
+
+
+def _rows(sample: list[str], start: int, delimiter: str, reading: Reading) -> Iterator[Header]:
+    rows = parser(sample[start:], delimiter, reading, is_spaced=delimiter != " ", strict=False)
+    for names in rows:
+        line = sample[start + rows.line_num - 1]
+        is_split = len(names) > 1 or reading.delimiter is not None
+        is_spaced = delimiter != " " and line.count(f"{delimiter} ") >= max(len(names) - 1, 1)
+        while names and not names[-1].strip():
+            names.pop()
+        yield Header(
+            names, delimiter if is_split else _UNDELIMITED, start + rows.line_num, is_spaced
+        )
+
+
+def _first_naming(wanted: str, rows: list[Header]) -> tuple[Header, list[Header]] | None:
+    """The first row with that name in it, and the rows above."""
+    for index, row in enumerate(rows):
+        if wanted in map(loosely, row.names):
+            return row, rows[:index]
+    return None
+
+
+def _is_title(above: list[Header], header: Header) -> bool:
+    """Whether these rows are narrower than the table, or are set off from it by an empty row."""
+    if all(row.n_filled < header.n_filled for row in above):
+        return header.n_filled > 1 or not any(row.names for row in above)
+    return not above[-1].names and len(above) <= 10
+
+
+def _by_shape(tables: list[list[Header]], reading: Reading) -> Header:
+    """With no name to go by: the first row that is as wide as most rows are."""
+    candidates = []
+    for rows in tables:
+        filled = [row for row in rows if row.names] or rows
+        width = max(mode(len(row.names) for row in filled), 1)
+        candidates.append(next((row for row in filled if len(row.names) >= width), filled[0]))
+    header = max(candidates, key=lambda row: len(row.names))
+    first = next(row for row in tables[candidates.index(header)] if row.names)
+    is_one_word = len(header.names) == 1 == len(header.names[0].split())
+    if reading.column is None and header is not first and header.n_filled <= 1 + bool(reading.by):
+        raise InputError("it is not clear where the table starts. Pass --column or --header-line.")
+    if reading.column is None and len(header.names) == 1 and not is_one_word:
+        raise InputError(
+            f"{header.names[0]!r:.60} may be a column's name, a title or a document. Pass --column "
+            "the name, or --format text if there is no header."
+        )
+    return header

@@ -1,0 +1,206 @@
+"""From a preset, a TOML file and flags, each over the one before, to a vectorizer."""
+
+import argparse
+import json
+import warnings
+from collections.abc import Callable
+from dataclasses import Field, fields
+from typing import Any
+
+from tfidf_cy.cli.errors import UsageError
+from tfidf_cy.config import Config, read_toml
+from tfidf_cy.errors import ModelFileError, ParameterError
+from tfidf_cy.estimators.bm25 import Bm25Vectorizer
+from tfidf_cy.estimators.count import CountVectorizer
+from tfidf_cy.estimators.hashing import HashingVectorizer
+from tfidf_cy.estimators.loading import load
+from tfidf_cy.estimators.presets import PRESETS, preset
+from tfidf_cy.estimators.tfidf import TfidfVectorizer
+from tfidf_cy.estimators.union import UnionVectorizer
+from tfidf_cy.estimators.vectorizer import Vectorizer
+from tfidf_cy.options import (
+    READING_SETTINGS,
+    AnalysisOptions,
+    Bm25Options,
+    HashingOptions,
+    SelectionOptions,
+    TfidfOptions,
+)
+
+_VECTORIZERS: dict[str, type[Vectorizer]] = {
+    "tfidf": TfidfVectorizer,
+    "count": CountVectorizer,
+    "bm25": Bm25Vectorizer,
+    "hashing": HashingVectorizer,
+}
+# A preprocessor is code, and a vocabulary is long enough to belong in the TOML file.
+_WITHOUT_FLAG = (*READING_SETTINGS, "preprocessor", "vocabulary")
+FLAG_SETTINGS: dict[str, Field[Any]] = {
+    setting.name: setting
+    for kind in (AnalysisOptions, SelectionOptions, TfidfOptions, Bm25Options, HashingOptions)
+    for setting in fields(kind)
+    if setting.name not in _WITHOUT_FLAG
+}
+_HELP = {
+    "lowercase": "lower-case the text",
+    "unicode_form": "auto, NFC, NFKC or none",
+    "strip_accents": "ascii or unicode",
+    "analyzer": "word, char or char_wb",
+    "tokenizer": "a name from `tfidf-cy plugins`",
+    "tokenizer_options": "passed to the tokenizer",
+    "token_pattern": "a regular expression for one token",
+    "word_filters": "names from `tfidf-cy plugins`, with commas between",
+    "stop_words": "a list's name, or words with commas between",
+    "stemmer": "a Snowball algorithm, such as english",
+    "ngram_range": "the shortest and the longest n-gram",
+    "ngram_separator": "what joins an n-gram's words",
+    "min_df": "drop terms in fewer documents: 5 is a count, 0.05 a share",
+    "max_df": "drop terms in more documents: a count or a share",
+    "max_features": "keep this many of the commonest terms",
+    "binary": "count a term once a document",
+    "dtype": "such as float32",
+    "use_idf": "weigh by inverse document frequency",
+    "smooth_idf": "as if one more document had every term",
+    "sublinear_tf": "1 + ln(count) in place of the count",
+    "norm": "l1, l2 or none",
+    "k1": "BM25: how slowly a repeated term saturates",
+    "b": "BM25: how much length matters",
+    "n_features": "hashing: the number of columns",
+    "alternate_sign": "hashing: give half of the terms a negative sign",
+}
+
+
+def add_setting_flags(parser: argparse.ArgumentParser, are_listed: bool) -> None:
+    """A flag for each field of the option classes. Unlisted, they parse only to be refused well."""
+    group = parser.add_argument_group("settings" if are_listed else None)
+
+    def add(name: str, help: str, **options: Any) -> None:
+        group.add_argument(flag(name), help=help if are_listed else argparse.SUPPRESS, **options)
+
+    add("preset", "start from these settings", choices=PRESETS)
+    add("config", "read settings from a file; flags override it", metavar="FILE.toml")
+    add("vectorizer", "(default: tfidf, or the one that the settings need)", choices=_VECTORIZERS)
+    for name, setting in FLAG_SETTINGS.items():
+        default = f" (default: {setting.default!r})" if setting.default not in (None, ()) else ""
+        add(name, _HELP.get(name, "") + default, default=argparse.SUPPRESS, **_syntax(setting))
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _syntax(setting: Field[Any]) -> dict[str, Any]:
+    """How a value is typed. Checking it is left to the option classes."""
+    if setting.type is bool:
+        return {"action": argparse.BooleanOptionalAction}
+    if setting.name == "ngram_range":
+        return {"nargs": 2, "type": int, "metavar": ("MIN", "MAX")}
+    if setting.name == "tokenizer_options":
+        return {"type": _or_none(json.loads), "metavar": "JSON"}
+    if setting.name == "word_filters":
+        return {"type": _words, "metavar": "NAMES"}
+    if setting.name == "stop_words":
+        return {"type": _or_none(lambda text: _words(text) if "," in text else text)}
+    if setting.type in (int, float, int | float, int | None):
+        return {"type": _or_none(_number), "metavar": "N"}
+    return {"type": _or_none(str), "metavar": "VALUE"}
+
+
+def _or_none(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    def value(text: str) -> Any:
+        return None if text.lower() == "none" else parse(text)
+
+    return value
+
+
+def _number(text: str) -> int | float:
+    return int(text) if text.isdecimal() else float(text)  # 1 is a count, and 1.0 a share
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in map(str.strip, text.split(",")) if word]
+
+
+class Settings:
+    """What the arguments say, as `decoding` for INPUT and `features` for the vectorizer."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._arguments = arguments
+        named = {} if arguments.config is None else read_toml(arguments.config)
+        named |= {name: value for name, value in vars(arguments).items() if name in FLAG_SETTINGS}
+        for name in "encoding", "decode_error":
+            if (value := getattr(arguments, name)) is not None:
+                named[name] = value
+        self._config = Config().replace(**named)
+        for name, fixed in {"input": "content", "missing": "empty"}.items():
+            if named.get(name, fixed) != fixed:
+                raise UsageError(
+                    f"{name}={named[name]!r} cannot apply: INPUT is read as {fixed!r}."
+                )
+        checked = self._config.to_keywords()
+        self.decoding = {n: checked[n] for n in ("encoding", "decode_error") if n in named}
+        self.features = {n: value for n, value in named.items() if n not in READING_SETTINGS}
+
+    def saved_vectorizer(self) -> Any:
+        arguments = self._arguments
+        choices = [name for name in ("preset", "vectorizer") if getattr(arguments, name)]
+        if given := [*choices, *self.features]:
+            raise UsageError(f"A saved model has its own settings, so {given[0]} cannot apply.")
+        vectorizer = load(arguments.model)
+        if not isinstance(vectorizer, Vectorizer | UnionVectorizer):
+            kind = type(vectorizer).__name__
+            raise ModelFileError(f"{arguments.model} holds a {kind}, which does not read text.")
+        if isinstance(vectorizer, Vectorizer):
+            vectorizer.set_params(input="content")
+        return vectorizer.set_params(n_threads=arguments.threads)
+
+    def new_vectorizer(self) -> Any:
+        arguments = self._arguments
+        start = TfidfVectorizer() if arguments.preset is None else preset(arguments.preset)
+        if isinstance(start, UnionVectorizer):
+            owner = f"the {arguments.preset} preset, whose blocks have their own settings"
+            if arguments.vectorizer:
+                raise UsageError(f"--vectorizer cannot apply to {owner}.")
+            return self._applied(start, owner, implied={})
+        name = arguments.vectorizer or self._needed_vectorizer()
+        vectorizer = _VECTORIZERS[name]()
+        if arguments.preset is not None:
+            defaults, known = TfidfVectorizer().get_params(), vectorizer.get_params()
+            changed = {n: value for n, value in start.get_params().items() if value != defaults[n]}
+            vectorizer.set_params(**{n: changed[n] for n in changed.keys() & known.keys()})
+        self._applied(vectorizer, f"the {name} vectorizer", vectorizer.config.to_keywords())
+        _refuse_unused(vectorizer)
+        return vectorizer
+
+    def _needed_vectorizer(self) -> str:
+        if isinstance(self._config.weighting, Bm25Options):
+            return "bm25"
+        return "hashing" if isinstance(self._config.selection, HashingOptions) else "tfidf"
+
+    def _applied(self, vectorizer: Any, owner: str, implied: dict[str, Any]) -> Any:
+        """`implied` holds what the vectorizer does anyway, which a setting may restate."""
+        known = vectorizer.get_params(deep=False)
+        for name, value in self.features.items():
+            if name in known:
+                vectorizer.set_params(**{name: value})
+            elif (name, value) not in implied.items():
+                raise UsageError(f"The setting {name} cannot apply to {owner}.")
+        return vectorizer.set_params(n_threads=self._arguments.threads)
+
+
+def _refuse_unused(vectorizer: Vectorizer) -> None:
+    """The library, like scikit-learn, lets one setting override another. The command does not."""
+    config, defaults = vectorizer.config, Config().to_keywords()
+    settings = config.to_keywords()
+    for reason, overridden in [
+        (settings.get("vocabulary") and "a given vocabulary", ("min_df", "max_df", "max_features")),
+        (settings["analyzer"] != "word" and "a character analyzer", ("ngram_separator",)),
+    ]:
+        for name in overridden if reason else ():
+            if settings[name] != defaults[name]:
+                raise UsageError(f"The setting {name} cannot apply with {reason}.")
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        try:
+            vectorizer._check_settings(config)
+        except UserWarning as warning:
+            raise ParameterError(f"A setting cannot apply. {warning}") from None
