@@ -1,0 +1,20 @@
+"""The containers that documents can arrive in, each made from a list of texts."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+COLUMNS: dict[str, Callable[[list[str]], Any]] = {
+    "arrow": lambda texts: import_module("pyarrow").array(texts),
+    "polars": lambda texts: import_module("polars").Series(texts),
+    "pandas": lambda texts: import_module("pandas").Series(texts),
+}
+CONTAINERS: dict[str, Callable[[list[str]], Any]] = {
+    "list": list,
+    "bytes": lambda texts: [text.encode() for text in texts],
+    "numpy-object": lambda texts: np.array(texts, dtype=object),
+    "numpy-string": lambda texts: np.array(texts, dtype=np.dtypes.StringDType()),
+    **COLUMNS,
+}

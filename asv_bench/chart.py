@@ -1,0 +1,56 @@
+"""Draws each workload's speed as a multiple of scikit-learn's, from compare.py's JSON."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+DEFAULT_IMAGE = Path(__file__).parent.parent / "docs" / "images" / "speed.svg"
+ALL_THREADS, ONE_THREAD = "#1f5fa8", "#a9c7e8"
+
+
+def ratios(rows: list[dict[str, Any]], kind: str) -> dict[str, float]:
+    """Leaves out BM25, and the workloads that scikit-learn is timed on other settings for."""
+    return {
+        r["name"]: r["ratio"] for r in rows if (r["kind"], r["rival"]) == (kind, "scikit-learn")
+    }
+
+
+def draw(report: dict[str, Any]) -> Figure:
+    threaded, single = ratios(report["rows"], "batch"), ratios(report["rows"], "one thread")
+    names = sorted(threaded, key=threaded.__getitem__)
+    figure = Figure(figsize=(7.5, 1.3 + 0.3 * len(names)), layout="constrained")
+    axes = figure.subplots()
+    bars = axes.barh(names, [threaded[n] for n in names], color=ALL_THREADS, label="all threads")
+    axes.barh(names, [single[n] for n in names], 0.3, color=ONE_THREAD, label="one thread")
+    for bar, name in zip(bars, names, strict=True):
+        label = f" {threaded[name]:.{0 if threaded[name] >= 10 else 1}f}×"
+        axes.text(max(threaded[name], single[name]), bar.get_center()[1], label, va="center")
+    setting = report["setting"]
+    axes.set_title(f"Times as fast as scikit-learn {setting['scikit-learn']}", loc="left")
+    axes.set_xlabel(f"From a list of texts to a CSR matrix; {setting['processor']}")
+    axes.margins(x=0.1, y=0.02)
+    axes.tick_params(axis="y", length=0)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower right", frameon=False)
+    return figure
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path, help="written by compare.py --json")
+    parser.add_argument("image", type=Path, nargs="?", default=DEFAULT_IMAGE, help=".svg or .png")
+    options = parser.parse_args()
+    report = json.loads(options.results.read_text(encoding="utf-8"))
+    if not ratios(report["rows"], "batch"):
+        parser.error("the results hold no workload that was timed beside scikit-learn")
+    options.image.parent.mkdir(parents=True, exist_ok=True)
+    with rc_context({"svg.hashsalt": "speed"}):  # the same results give the same file
+        draw(report).savefig(options.image, dpi=150, metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""Clocks, and how times are written."""
+
+import gc
+import statistics
+from collections.abc import Callable, Iterable
+from time import perf_counter
+from typing import Any
+
+
+def timed(job: Callable[[], Any]) -> tuple[float, Any]:
+    """Seconds and result. The result is freed by the caller, outside the time."""
+    start = perf_counter()
+    result = job()
+    return perf_counter() - start, result
+
+
+def best_time(job: Callable[[], Any], runs: int = 3, seconds: float = 0.5) -> float:
+    """The best of at least `runs`. A quick job runs again until `seconds` are spent."""
+    deadline, times = perf_counter() + seconds, list[float]()
+    while len(times) < runs or perf_counter() < deadline:
+        times.append(timed(job)[0])
+    return min(times)
+
+
+def best_times(*jobs: Callable[[], Any], runs: int = 7) -> list[float]:
+    """The best of each job, run in turns so that a busy moment does not fall on one alone."""
+    rounds = [[timed(job)[0] for job in jobs] for _ in range(runs)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def median_latency(transform: Callable[[list[str]], Any], texts: Iterable[str]) -> float:
+    """The median time of `transform([text])`, in the best of three passes."""
+    batches, medians = [[text] for text in texts], []
+    for _ in range(3):
+        times = []
+        for batch in batches:
+            start = perf_counter()
+            transform(batch)
+            times.append(perf_counter() - start)
+        medians.append(statistics.median(times))
+    return min(medians)
+
+
+def forget_heap() -> None:
+    """Spare the next job the collector's passes over corpora and models that are not its own."""
+    gc.collect()
+    gc.freeze()
+
+
+def format_time(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{format_number(seconds * scale)} {unit}"
+
+
+def format_number(value: float) -> str:
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
