@@ -64,8 +64,13 @@ def function(name: str, value: Any) -> Any:
     return value
 
 
+def is_code(value: object) -> bool:
+    """A callable, or a native tokenizer, which need not be one."""
+    return callable(value) or hasattr(value, "tfidf_cy_capsule")
+
+
 def name_or_function(name: str, value: Any) -> Any:
-    if not (isinstance(value, str) or callable(value)):
+    if not (isinstance(value, str) or is_code(value)):
         raise refuse(name, "a plugin's name or a callable", value)
     return value
 
@@ -104,9 +109,8 @@ def count_or_share(name: str, value: Any) -> int | float:
     if _is_integer(value) and value >= 1:
         return int(value)
     if isinstance(value, Real) and not isinstance(value, Integral) and 0 <= float(value) <= 1:
-        return float(
-            str(value) if isinstance(value, np.floating) else value
-        )  # float32(0.07) is 0.07
+        # Through its digits, since a float32's 0.07 is a little more than Python's.
+        return float(str(value) if isinstance(value, np.floating) else value)
     raise refuse(name, "a number of documents (1 or more) or a share (0.0 to 1.0)", value)
 
 

@@ -45,7 +45,7 @@ def top_terms(X: Any, feature_names: Sequence[str], labels: Any = None, k: int =
         return [(respell(names[column]), float(scores[column])) for column in columns]
 
     if labels is None:
-        return {None: best(np.bincount(rows.indices, rows.data, n_columns) / max(n_rows, 1))}
+        return {None: best(rows.T @ np.full(n_rows, 1 / max(n_rows, 1)))}
     everywhere = _document_counts(rows)
     return {
         label: best(_log_odds_z(_document_counts(rows[members]), everywhere))

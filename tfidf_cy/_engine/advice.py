@@ -45,9 +45,7 @@ def check_unused(options: AnalysisOptions) -> None:
 
 def check_stop_words(analyzer: Analyzer) -> None:
     options = analyzer.options
-    if not analyzer.stop_words or (
-        isinstance(options.stop_words, str) and not analyzer.runs_python
-    ):
+    if not analyzer.stop_words or analyzer.fits_stop_words:
         return
     preprocess, lower = options.preprocessor or analyzer.preprocess, analyzer.lower or str
     try:

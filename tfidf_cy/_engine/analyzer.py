@@ -88,11 +88,19 @@ class Analyzer:
     def stop_words(self) -> frozenset[str]:
         """A named list is made to fit the tokenizer; a user's is taken at its word."""
         words = frozenset(map(self.match_form, self.listed_stop_words))
-        if isinstance(self.options.stop_words, str) and not self.runs_python:
+        if self.fits_stop_words:
             preprocess = self.lower or self.preprocess
             unusual = (word for word in words if not (word.isascii() and word.isalpha()))
             return words.union(*(self.tokenize(preprocess(word)) for word in unusual))
         return words
+
+    @property
+    def fits_stop_words(self) -> bool:
+        """Only where that calls none of the user's code."""
+        options = self.options
+        is_ours = is_compiled(self.splitter) or options.tokenizer is None
+        is_plain = self.preprocess.is_compiled and options.preprocessor is None
+        return isinstance(options.stop_words, str) and is_ours and is_plain
 
     @cached
     def runs_python(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tfidf_cy import plugins
+from tfidf_cy._checks import is_code
 from tfidf_cy._core.terms import Terms
 from tfidf_cy._engine.advice import warn
 from tfidf_cy._engine.analyzer import Analyzer
@@ -82,7 +83,7 @@ def verify(provenance: Provenance, analyzer: Analyzer) -> None:
 
 def find_callables(options: AnalysisOptions) -> list[str]:
     """The settings that hold code rather than a name."""
-    names = [name for name, value in vars(options).items() if callable(value)]
+    names = [name for name, value in vars(options).items() if is_code(value)]
     return names + ["word_filters"] * any(map(callable, options.word_filters))
 
 

@@ -51,6 +51,8 @@ class PythonSteps:
             try:
                 tokens = step.function(document)
                 if type(tokens) is not list and isinstance(tokens, Iterable):
+                    if isinstance(tokens, str) and step.plugin:  # scikit-learn allows a callable's
+                        raise TypeError(f"expected tokens, got the single string {tokens!r:.40}")
                     tokens = list(tokens)
             except Exception as error:
                 step.blame(error, row)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tfidf_cy._checks import is_code
 from tfidf_cy._core.splice import take
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._engine.spellings import Spellings, combine
@@ -140,7 +141,7 @@ def require_same_settings(ours: dict[str, Any], theirs: dict[str, Any]) -> None:
 def _portable(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_portable, value))
-    return _describe(value, depth=3) if callable(value) else value
+    return _describe(value, depth=3) if is_code(value) else value
 
 
 def _describe(value: Any, depth: int) -> str:

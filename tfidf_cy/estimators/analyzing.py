@@ -10,7 +10,7 @@ from tfidf_cy._engine.caching import cached
 from tfidf_cy._engine.decoding import Decoder, missing_name
 from tfidf_cy._engine.provenance import Provenance
 from tfidf_cy.errors import ParameterError
-from tfidf_cy.estimators.base import ConfiguredEstimator
+from tfidf_cy.estimators.configured import ConfiguredEstimator
 from tfidf_cy.estimators.parameters import with_parameters
 from tfidf_cy.options import READING_SETTINGS, AnalysisOptions
 from tfidf_cy.stop_words import stop_list
@@ -125,9 +125,8 @@ class AnalyzingEstimator(ConfiguredEstimator):
     def _stock_analyzer(self, saved: Provenance | None) -> Analyzer:
         """What `build_analyzer` gives unless it is overridden. It obeys the other hooks."""
         options, hooks = self._analysis_options(), self._overridden_hooks()
-        if "build_analyzer" not in hooks and (
-            ignored := [n for n in NGRAM_HOOKS if hasattr(self, n)]
-        ):
+        ignored = [name for name in NGRAM_HOOKS if hasattr(self, name)]
+        if ignored and "build_analyzer" not in hooks:
             raise ParameterError(
                 f"{type(self).__name__} defines {ignored[0]}, a private method of scikit-learn's "
                 "that nothing here calls. Override build_analyzer instead."

@@ -72,7 +72,20 @@ def parse_blocks(blocks: Any) -> list[Block]:
     ):
         raise checks.refuse("blocks", "a list of Blocks or of (name, vectorizer) pairs", blocks)
     parsed = [item if isinstance(item, Block) else Block(*item) for item in items]
+    for block in parsed:
+        for setting, default in ("input", "content"), ("decode_error", "strict"):
+            if getattr(block.vectorizer, setting) != default:
+                raise _reads_for_itself(block, setting)
+        if checks.encoding("encoding", block.vectorizer.encoding) != "utf-8":
+            raise _reads_for_itself(block, "encoding")
     names = [block.name for block in parsed]
     if len(set(names)) < len(names):
         raise ParameterError(f"The blocks' names must differ; got {names}.")
     return parsed
+
+
+def _reads_for_itself(block: Block, setting: str) -> ParameterError:
+    return ParameterError(
+        f"The block {block.name!r} sets {setting!r}, but the union reads the documents once for "
+        "all blocks, as text or UTF-8. Decode them first."
+    )

@@ -9,7 +9,7 @@ from tfidf_cy._checks import refuse
 from tfidf_cy._engine.model import Model
 from tfidf_cy._engine.weights import Floats, uses_idf
 from tfidf_cy.errors import ParameterError
-from tfidf_cy.estimators.base import ConfiguredEstimator
+from tfidf_cy.estimators.configured import ConfiguredEstimator
 
 
 class HasIdf(ConfiguredEstimator):

@@ -89,7 +89,7 @@ class UnionVectorizer(Estimator):
 
     def explain(self, text: Any) -> Explanation:
         """One document's terms and dropped words, by block. For columns, pass a mapping."""
-        is_record = isinstance(text, Mapping)
+        is_record = hasattr(text, "items")  # a mapping, or a dataframe's row
         source = {name: [value] for name, value in text.items()} if is_record else [text]
         texts = self._read(self.blocks_, source)
         row = self._transform(texts)
