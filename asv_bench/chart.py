@@ -14,9 +14,8 @@ ALL_THREADS, ONE_THREAD = "#1f5fa8", "#a9c7e8"
 
 def ratios(rows: list[dict[str, Any]], kind: str) -> dict[str, float]:
     """Leaves out BM25, and the workloads that scikit-learn is timed on other settings for."""
-    return {
-        r["name"]: r["ratio"] for r in rows if (r["kind"], r["rival"]) == (kind, "scikit-learn")
-    }
+    alike = (row for row in rows if row["rival"] == "scikit-learn")
+    return {row["name"]: row["ratio"] for row in alike if row["kind"] == kind}
 
 
 def draw(report: dict[str, Any]) -> Figure:

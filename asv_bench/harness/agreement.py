@@ -7,6 +7,7 @@ is set up to follow our rule, and then every term and every value must agree.
 import re
 import unicodedata
 from collections import Counter
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -87,9 +88,7 @@ def _best_terms(analyze: Any, texts: list[str], parameters: dict[str, Any]) -> l
 
 
 def _bm25s_matrix(tokens: list[list[str]]) -> tuple[list[str], Any]:
-    import bm25s
-
-    index = bm25s.BM25(method="lucene")
+    index = import_module("bm25s").BM25(method="lucene")
     index.index(tokens, create_empty_token=False, show_progress=False)
     scores, terms = index.scores, sorted(index.vocab_dict)
     arrays = scores["data"], scores["indices"], scores["indptr"]

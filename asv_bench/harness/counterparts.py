@@ -25,7 +25,7 @@ def counterpart(ours: Any, word_pattern: str = WORD_PATTERN, form: Any = None) -
     Where scikit-learn has no such tokenizer, it borrows our compiled one. That keeps the features
     the same, and costs it less time than a tokenizer written in Python would.
     """
-    if isinstance(ours, tfidf_cy.UnionVectorizer):
+    if hasattr(ours, "blocks"):
         blocks = [(b, counterpart(b.vectorizer, word_pattern, form)) for b in ours.blocks]
         return Union(blocks, ours.norm)
     # BM25 is checked against bm25s, which needs only the analyzer.

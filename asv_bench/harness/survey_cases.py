@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -131,7 +132,7 @@ class Cases:
         for corpus in (*UNTUNED, "multilingual"):
             special = {"cjk": "cjk", "code": "software", "multilingual": "accents-unicode"}
             for name in ("defaults", "hashing", special.get(corpus, "bigrams")):
-                size = {"long": 4, "multilingual": 2000}.get(corpus, 10_000)
+                size = 4 if corpus == "long" else 10_000
                 yield from self._fit_and_transform(f"text/{corpus}/{name}", name, corpus, size)
 
     def _interfaces(self) -> Iterator[Case]:
@@ -218,12 +219,9 @@ class Cases:
 
     def _dask(self, size: int) -> Jobs:
         """scikit-learn cannot fit by partition, so it is given the computed series."""
-        import dask.dataframe
-
-        from tfidf_cy import dask as tfidf_dask
-
+        tfidf_dask, dataframe = map(import_module, ("tfidf_cy.dask", "dask.dataframe"))
         column = CONTAINERS["pandas"](self._documents(size))
-        series = dask.dataframe.from_pandas(column, npartitions=min(size, 4))
+        series = dataframe.from_pandas(column, npartitions=min(size, 4))
         return (
             lambda: tfidf_dask.transform(
                 tfidf_dask.fit(TfidfVectorizer(), series), series
