@@ -16,11 +16,14 @@ from tfidf_cy._core.utf8 cimport char_width, decode_char
 @cython.final
 cdef class CjkScanner(Scanner):
     cdef CharTable table
+    cdef Scanner words  # gives the same tokens on ASCII, faster
 
-    def __init__(self, CharTable table not None):
-        self.table = table
+    def __init__(self, CharTable table not None, Scanner words not None):
+        self.table, self.words = table, words
 
     cdef int scan(self, Tokens tokens, size_t start, bint is_ascii) except -1 nogil:
+        if is_ascii:
+            return self.words.scan(tokens, start, is_ascii)
         cdef const u8* text = <u8*>tokens.text.data
         cdef size_t position = start, end = tokens.text.size, width = 1, n_steps = 0
         cdef size_t run_start = start, previous = start, latest = start

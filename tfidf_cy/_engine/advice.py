@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tfidf_cy._engine.transform import Plan, terms_to_match
 from tfidf_cy._engine.weights import RAW_COUNTS
 from tfidf_cy.options import AnalysisOptions
 from tfidf_cy.tokenizers.pattern import SKLEARN_PATTERN
+from tfidf_cy.tokenizers.words import words
 
 _MOST_CUTS = 16
 
@@ -48,12 +50,13 @@ def check_stop_words(analyzer: Analyzer) -> None:
     if not analyzer.stop_words or analyzer.fits_stop_words:
         return
     preprocess, lower = options.preprocessor or analyzer.preprocess, analyzer.lower or str
+    texts: Iterable[str] = analyzer.stop_words
+    if analyzer.splitter.function is words() and options.preprocessor is None:
+        texts = [" ".join(texts)]  # one call is much faster, and this tokenizer splits at spaces
     try:
         with analyzer.lock:
             tokens = {
-                lower(token)
-                for word in analyzer.stop_words
-                for token in analyzer.tokenize(preprocess(word))
+                lower(token) for text in texts for token in analyzer.tokenize(preprocess(text))
             }
     except Exception:  # the user's callables may expect documents that are not text
         return

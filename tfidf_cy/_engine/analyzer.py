@@ -72,7 +72,7 @@ class Analyzer:
 
     def match_form(self, word: str) -> str:
         """A user's stop word or term, in the Unicode form that the text will have."""
-        if self.preprocess.strip_accents is not None:  # which leaves text decomposed
+        if word.isascii() or self.preprocess.strip_accents:  # which leaves text decomposed
             return word
         return Preprocess(form=self.preprocess.form)(word)
 

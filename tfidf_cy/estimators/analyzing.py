@@ -41,7 +41,7 @@ class AnalyzingEstimator(ConfiguredEstimator):
     n_threads: int | None = None
     progress: bool = False
 
-    _cached: ClassVar[tuple[str, ...]] = ("_analyzer", "_decoder")
+    _cached: ClassVar[tuple[str, ...]] = ("_analyzer", "_built_analyzer", "_decoder")
 
     # From a file or a pickle: what the analysis was like when the model was saved.
     _provenance: Provenance | None = None
@@ -109,7 +109,7 @@ class AnalyzingEstimator(ConfiguredEstimator):
         >>> CountVectorizer(ngram_range=(1, 2)).build_analyzer()("Fix a bug")
         ['fix', 'bug', 'fix bug']
         """
-        return self._stock_analyzer(self._provenance)
+        return self._built_analyzer
 
     def _analysis_options(self) -> AnalysisOptions:
         names = AnalysisOptions.__dataclass_fields__
@@ -148,6 +148,10 @@ class AnalyzingEstimator(ConfiguredEstimator):
         if saved is not None:
             provenance.verify(saved, analyzer)
         return analyzer
+
+    @cached
+    def _built_analyzer(self) -> Analyzer:
+        return self._stock_analyzer(self._provenance)
 
     @cached
     def _analyzer(self) -> Analyzer:

@@ -55,9 +55,7 @@ class ConfiguredEstimator(Estimator):
         implied = Config().to_keywords(), cls._base_config.to_keywords()
         for name, value in settings.items():
             if name not in cls._declared and all((name, value) not in d.items() for d in implied):
-                raise ParameterError(
-                    f"{cls.__name__} has no setting {name!r} (here {value!r:.60})."
-                )
+                raise ParameterError(f"{cls.__name__} has no setting {name!r}.")
         if settings["dtype"] is None:
             del settings["dtype"]
         else:

@@ -23,9 +23,10 @@ def with_parameters(cls: T) -> T:
     defaults = getattr(cls, "_declared", {}) | own
 
     def __init__(self: Any, **parameters: Any) -> None:
-        for name in parameters.keys() - defaults.keys():
-            raise unknown_parameter(type(self), name, defaults)
-        vars(self).update(defaults | parameters)
+        for name in parameters:
+            if name not in defaults:
+                raise unknown_parameter(type(self), name, defaults)
+        self.__dict__.update(defaults, **parameters)
 
     Parameter = inspect.Parameter
     keywords = [Parameter(n, Parameter.KEYWORD_ONLY, default=d) for n, d in defaults.items()]

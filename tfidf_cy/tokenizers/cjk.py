@@ -6,6 +6,7 @@ from functools import cache
 from tfidf_cy._core.scan import Kind, Scanner
 from tfidf_cy._core.scan_cjk import CjkScanner
 from tfidf_cy.tokenizers.characters import kind_table, word_kind
+from tfidf_cy.tokenizers.words import words
 
 # unicodedata has no script property, but these scripts' characters are named after them.
 _UNSPACED_NAMES = (
@@ -21,7 +22,7 @@ def cjk() -> Scanner:
     >>> cjk()("机器学习 in Python")
     ['机器', '器学', '学习', 'in', 'Python']
     """
-    return CjkScanner(kind_table(_kind))
+    return CjkScanner(kind_table(_kind), words())
 
 
 def _kind(character: str) -> Kind:
