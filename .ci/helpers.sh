@@ -42,7 +42,7 @@ enter_new_venv() {
 }
 
 pip_install() {
-    python -m pip install --quiet --no-compile "$@"
+    python -m pip install -qq --no-compile "$@"
 }
 
 # The environment of scripts/test, with the dev extra and any others that are named.

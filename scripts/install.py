@@ -45,7 +45,7 @@ def install_if_changed(name: str, state: Callable[[], str], message: str, *argum
     print(message, flush=True)
     stamp.unlink(missing_ok=True)
     pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
-    if status := subprocess.call([*pip, "install", "--quiet", "--no-compile", *arguments]):
+    if status := subprocess.call([*pip, "install", "-qq", "--no-compile", *arguments]):
         sys.exit(status)
     stamp.write_text(state())
 

@@ -7,6 +7,7 @@ Exits with 1 if a figure is past its limit. Times mean little on a busy machine.
 """
 
 import argparse
+import ctypes
 import gc
 import multiprocessing
 import re
@@ -140,6 +141,14 @@ def interrupts(scale: float) -> Iterator[Finding]:
             yield in_new_process(latency, name, call_name, scale)
 
 
+def memory_in_use() -> tuple[float, int]:
+    """Resident megabytes and Python's objects, less what the interpreter and glibc only cache."""
+    gc.collect()
+    sys._clear_type_cache()
+    getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+    return megabytes("VmRSS"), sys.getallocatedblocks()
+
+
 def leaks(scale: float) -> Iterator[Finding]:
     documents = [f"fix bug {i} in the café of module{i % 97}" for i in range(10_000)]
     vectorizer = TfidfVectorizer(ngram_range=(1, 2), word_filters=[str.split]).fit(documents)
@@ -156,12 +165,11 @@ def leaks(scale: float) -> Iterator[Finding]:
             for i in range(repeats):
                 with suppress(TfidfError):
                     call(i)
-            gc.collect()
-            usage.append((megabytes("VmRSS"), sys.getallocatedblocks()))
+            usage.append(memory_in_use())
         memory, blocks = (after - before for before, after in zip(*usage, strict=True))
         yield (
             f"{n_calls:,} {call.__name__}s, some failing: {memory:+.1f} MB, {blocks:+} objects",
-            memory <= MAX_LEAK_MB and blocks < 100,
+            memory <= MAX_LEAK_MB and blocks < 40,
         )
 
 

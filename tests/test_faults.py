@@ -117,7 +117,7 @@ def test_without_threads_to_be_had_the_caller_does_all_the_work(monkeypatch):
 def test_running_out_of_memory_at_any_point_is_survived(method, settings):
     """The limit rises until the call succeeds, so that one allocation after another fails."""
     code = f"""
-        import itertools, resource
+        import itertools, resource, threading
         from fixtures.make_models import DOCUMENTS, output
         from tfidf_cy import TfidfVectorizer
 
@@ -128,6 +128,7 @@ def test_running_out_of_memory_at_any_point_is_survived(method, settings):
             return output(returned) if "{method}" == "partial_fit" else returned.data.tobytes()
 
         documents = [f"fix the mémory leak w{{i}} w{{i // 3}}" for i in range(30_000)]
+        threading.stack_size(256 << 10)  # so that helper threads start, and fail too
         vectorizer, before = make(), output(make())
         original = resource.getrlimit(resource.RLIMIT_AS)
         for n_failures in itertools.count():
