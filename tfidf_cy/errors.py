@@ -28,6 +28,10 @@ class DocumentError(TfidfError, ValueError, TypeError, AttributeError):
 class DecodeError(TfidfError, UnicodeDecodeError):
     """A document's bytes are not in the stated encoding."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without its own, tblib, which Dask pickles errors with, drops the message."""
+        return type(self), self.args, vars(self)
+
 
 class EmptyVocabularyError(TfidfError, ValueError):
     """A fit found no terms, or kept none."""
