@@ -137,7 +137,7 @@ def token_pattern(name: str, value: Any) -> str:
     pattern = text(name, value)
     try:
         n_groups = re.compile(pattern).groups
-    except (re.error, OverflowError) as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise refuse(name, f"a regular expression ({error})", value) from None
     if n_groups > 1:
         raise ParameterError(

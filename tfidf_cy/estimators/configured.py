@@ -124,8 +124,14 @@ class ConfiguredEstimator(Estimator):
     def _from_file(cls, state: State) -> Self:
         estimator = cls.from_config(Config.from_dict(state.header["config"]))
         if state.header["model"] is not None:
-            estimator._model = model_from_state(State(state.header["model"], state.arrays))
+            estimator._model = model = model_from_state(State(state.header["model"], state.arrays))
+            if not cls._can_hold(model):
+                raise ValueError(f"it holds a model that is not a {cls.__name__}'s")
         return estimator
+
+    @classmethod
+    def _can_hold(cls, model: Model) -> bool:
+        return False
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from tfidf_cy._engine.model import Model
 from tfidf_cy.config import Config
 from tfidf_cy.estimators.parameters import with_parameters
 from tfidf_cy.estimators.vocabulary import VocabularyVectorizer
@@ -21,3 +22,7 @@ class CountVectorizer(VocabularyVectorizer):
     dtype: Any = np.int64
 
     _base_config: ClassVar[Config] = Config().replace(use_idf=False, norm=None)
+
+    @classmethod
+    def _can_hold(cls, model: Model) -> bool:
+        return model.weighting == cls._base_config.weighting and model.idf is None

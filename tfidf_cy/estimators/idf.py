@@ -32,6 +32,11 @@ class HasIdf(ConfiguredEstimator):
         weighting = model.weighting if uses_idf(model.weighting) else weighting
         self._set_model(replace(model, idf=idf, weighting=weighting))
 
+    @classmethod
+    def _can_hold(cls, model: Model) -> bool:
+        is_consistent = model.idf is None or uses_idf(model.weighting)
+        return type(model.weighting) is type(cls._base_config.weighting) and is_consistent
+
     def get_idf_scores(self) -> Floats:
         """The same as `idf_`.
 

@@ -11,7 +11,7 @@ from tfidf_cy.estimators.parameters import with_parameters
 
 
 @with_parameters
-class TfidfVectorizer(CountVectorizer, HasIdf):
+class TfidfVectorizer(HasIdf, CountVectorizer):
     """Turns documents into a TF-IDF matrix, as scikit-learn's class of this name does.
 
     >>> vec = TfidfVectorizer()
