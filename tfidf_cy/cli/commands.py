@@ -13,7 +13,7 @@ from tfidf_cy.cli import outputs, report
 from tfidf_cy.cli.errors import InputError, UsageError
 from tfidf_cy.cli.feed import Feed
 from tfidf_cy.cli.readers import Input
-from tfidf_cy.cli.readers.base import Reading
+from tfidf_cy.cli.readers.base import Reading, loosely
 from tfidf_cy.cli.readers.streams import decoded_lines
 from tfidf_cy.cli.report import Ranking, Report
 from tfidf_cy.cli.settings import Settings, flag
@@ -146,7 +146,19 @@ def _by_label(vectorizer: Any, matrix: Any, labels: list[str], k: int) -> Rankin
     distinct = sorted(set(labels) - {""})
     if len(distinct) < 2:
         raise InputError(f"--by needs two labels or more to compare, and found {distinct!r:.100}.")
+    _warn_of_lookalikes(distinct)
     if n_unlabelled := labels.count(""):
         warnings.warn(f"Rows without a label are left out: {n_unlabelled:,}.", stacklevel=1)
         matrix, labels = matrix[np.flatnonzero(list(map(bool, labels)))], [*filter(None, labels)]
     return Ranking("z-score", top_terms(matrix, vectorizer.get_feature_names(), labels, k))
+
+
+def _warn_of_lookalikes(labels: list[str]) -> None:
+    """`Bug` and `bug.` are probably one label, but only the user can say so."""
+    first_spelling: dict[str, str] = {}
+    for label in labels:
+        twin = first_spelling.setdefault(loosely(label).rstrip("."), label)
+        if twin != label:
+            message = f"The labels {twin!r} and {label!r} look alike, and are compared as two."
+            warnings.warn(message, stacklevel=1)
+            return

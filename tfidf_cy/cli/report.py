@@ -41,7 +41,7 @@ def summary(
     size = f"{_counted(shape[0], 'document')} x {_counted(shape[1], 'feature')}"
     lines = [f"{size}{origin} in {duration}"]
     if n_empty:
-        lines.append(f"{_counted(n_empty, 'document')} without any term, kept as empty rows")
+        lines.append(f"{_counted(n_empty, 'empty row')}: no text, or none of the terms")
     lines += [f"Wrote the {name} to {path}" for name, path in written.items() if path is not None]
     text = "\n".join(map(printable, lines))
     values: dict[str, Any] = {"shape": shape, "nonzeros": n_values, "empty_rows": n_empty}

@@ -59,7 +59,7 @@ def require_pyarrow(format: str) -> None:
 
 
 def loosely(name: str) -> str:
-    """A column's name without the differences that people do not mean."""
+    """A name without the differences that people do not mean."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

@@ -47,9 +47,9 @@ def _rows(lines: Iterable[str], header: Header, reading: Reading) -> Iterator[li
                 n_held += len(row) > 1 or width == 1  # a row, unless only such rows follow it
             elif len(row) < width or any(map(str.strip, row[width:])):
                 raise InputError(
-                    f"line {line:,} has {len(row)} cells, and the header on line "
-                    f"{header.last_line} has {width}. Quote any cell that holds a delimiter or a "
-                    "line break, or pass --delimiter or --header-line."
+                    f"the header on line {header.last_line} has {width} cells, and line {line:,} "
+                    f"has {len(row)}. Quote any cell that holds a delimiter or a line break, or "
+                    "pass --delimiter or --header-line."
                 )
             else:
                 if n_held:

@@ -51,7 +51,7 @@ def _records(repository: Path, reading: Reading) -> Iterator[tuple[str, str]]:
         except UnicodeDecodeError:
             text, is_damaged = _decode_undeclared(commit, reading)
             n_damaged += is_damaged
-        _, author, message = text.split("\n", 2)
+        author, _, message = text.partition("\n")[2].partition("\n")
         yield message.rstrip("\n"), author
     if not n_commits:
         raise InputError("the repository has no commits.")

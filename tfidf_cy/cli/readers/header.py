@@ -6,6 +6,7 @@ they cannot be part of the table, so that no guess costs a document.
 
 import csv
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from statistics import mode
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from tfidf_cy.cli.readers.base import DEFAULT_COLUMN, Reading, loosely
 
 SAMPLE_LINES = 200
 _UNDELIMITED = "\uffff"  # a noncharacter: where there is one column, a comma is text
+_PLAIN_NAME = re.compile(r"[\w.-]* ?")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
@@ -57,12 +59,15 @@ def find_header(sample: list[str], reading: Reading) -> Header:
     named = [found for rows in tables if (found := _first_naming(wanted, rows))]
     if not named:
         return _by_shape(tables, reading)
-    header, above = min(named, key=lambda found: (found[0].last_line, -len(found[0].names)))
-    if not _is_title(above, header):
+    header, above = min(named, key=lambda found: (found[0].last_line, -_width(found)))
+    if not _is_title(above, header, is_asked_for=reading.column is not None):
         raise InputError(
             f"the name {wanted!r} is on line {header.last_line}, but the lines above it look like "
             "rows too. Pass --header-line and --column to say where the table starts."
         )
+    if any(row.names for row in above):
+        message = f"Line {header.last_line} is the header; what is above it is left out as a title."
+        warnings.warn(message, stacklevel=1)
     return header
 
 
@@ -87,28 +92,40 @@ def _first_naming(wanted: str, rows: list[Header]) -> tuple[Header, list[Header]
     return None
 
 
-def _is_title(above: list[Header], header: Header) -> bool:
-    """Whether these rows are narrower than the table, or are set off from it by an empty row."""
-    if all(row.n_filled < header.n_filled for row in above):
-        return header.n_filled > 1 or not any(row.names for row in above)
-    return not above[-1].names and len(above) <= 10
+def _is_title(above: list[Header], header: Header, is_asked_for: bool) -> bool:
+    """Whether these rows are narrower than the table, or are set off from it by an empty row.
+
+    The word `text` may well be a cell of data, so only a name that was asked for gets much trust.
+    """
+    if not is_asked_for:
+        return all(len(row.names) < header.n_filled for row in above)
+    return all(row.n_filled < header.n_filled for row in above) or not above[-1].names
 
 
 def _by_shape(tables: list[list[Header]], reading: Reading) -> Header:
     """With no name to go by: the first row that is as wide as most rows are."""
-    candidates = []
-    for rows in tables:
-        filled = [row for row in rows if row.names] or rows
-        width = max(mode(len(row.names) for row in filled), 1)
-        candidates.append(next((row for row in filled if len(row.names) >= width), filled[0]))
-    header = max(candidates, key=lambda row: len(row.names))
-    first = next(row for row in tables[candidates.index(header)] if row.names)
-    is_one_word = len(header.names) == 1 == len(header.names[0].split())
-    if reading.column is None and header is not first and header.n_filled <= 1 + bool(reading.by):
-        raise InputError("it is not clear where the table starts. Pass --column or --header-line.")
-    if reading.column is None and len(header.names) == 1 and not is_one_word:
+    header, rows = max(((_first_typical(rows), rows) for rows in tables), key=_width)
+    if reading.column is not None or header.n_filled > 1 + bool(reading.by):
+        return header  # its names will only be listed, in a request for --column
+    index = rows.index(header)
+    is_set_off = len(header.names) == 1 and not all(row.names for row in rows[index:][:2])
+    if (
+        is_set_off
+        or any(row.names for row in rows[:index])
+        or not all(_PLAIN_NAME.fullmatch(name) for name in header.names)
+    ):
         raise InputError(
-            f"{header.names[0]!r:.60} may be a column's name, a title or a document. Pass --column "
-            "the name, or --format text if there is no header."
+            f"line {header.last_line}, {', '.join(header.names)!r:.60}, may be a header, a title "
+            "or a document. Pass --column the name, or --format text if there is no header."
         )
     return header
+
+
+def _first_typical(rows: list[Header]) -> Header:
+    filled = [row for row in rows if row.names] or rows
+    width = mode(len(row.names) for row in filled)
+    return next(row for row in filled if len(row.names) >= width)
+
+
+def _width(found: tuple[Header, list[Header]]) -> int:
+    return len(found[0].names)
