@@ -23,5 +23,8 @@ def log_values() -> Callable[[str], tuple[str]]:
 
 
 def _replace_value(word: str) -> tuple[str]:
-    value = not word.isalpha() and _VALUE.fullmatch(word)
+    # Most words are names, which these two tests rule out sooner than the pattern can.
+    if "_" in word or word.isalpha():
+        return (word,)
+    value = _VALUE.fullmatch(word)
     return (f"<{value.lastgroup}>" if value else word,)
