@@ -25,8 +25,8 @@ def corpora_of(*words):
     return st.lists(document, min_size=2, max_size=8)
 
 
-def check_counts(documents, unseen, analysis, selection):
-    analyzed = [reference.analyze(text, **analysis) for text in documents + unseen]
+def check_counts(documents, unseen, analysis, selection, analyze=reference.analyze):
+    analyzed = [analyze(text, **analysis) for text in documents + unseen]
     names, df, _ = reference.fit(analyzed[: len(documents)], **selection)
     vec = CountVectorizer(**analysis, **selection)
     if not names:
@@ -72,6 +72,29 @@ def test_terms_of_one_spelling_are_one_feature(separator, data, ngram_range):
     documents = data.draw(corpora_of("aa", "bb", "aa_", "_bb", *joined))
     analysis = {"ngram_range": ngram_range, "ngram_separator": separator}
     check_counts(documents, [" ".join(documents)], analysis, data.draw(generated.selection))
+
+
+def doubled_or_dropped(word):
+    return {"aa": ["aa", "bb"], "cc": [], "dd": [""]}.get(word, [word])
+
+
+@given(
+    corpora_of("aa", "bb", "cc", "dd", "fix", "fixed", "fixes", "fix_fixes", "the"),
+    some_of(
+        ngram_range=generated.NGRAM_RANGES[:4], ngram_separator=["_", ""], stop_words=[["the"]]
+    ),
+    generated.selection,
+)
+def test_words_that_a_filter_and_a_stemmer_make_equal(documents, analysis, selection):
+    stem = pytest.importorskip("Stemmer").Stemmer("english").stemWord
+
+    def analyze(text, stop_words=(), ngram_range=(1, 1), ngram_separator=" ", **_):
+        words = [part for word in text.split() for part in doubled_or_dropped(word)]
+        stems = [stem(word) for word in words if word not in stop_words]
+        return list(map(ngram_separator.join, reference.windows(stems, ngram_range)))
+
+    analysis |= {"word_filters": [doubled_or_dropped], "stemmer": "english"}
+    check_counts(documents, [" ".join(documents)], analysis, selection, analyze)
 
 
 @given(corpora(), generated.weighting, st.sampled_from([np.float64, np.float32]), st.booleans())
