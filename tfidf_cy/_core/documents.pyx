@@ -24,7 +24,7 @@ cdef size_t MAX_DOCUMENT_LENGTH = 1_000_000_000
 
 cdef size_t DOCUMENT_LOAD = 32  # an empty document costs about as much as this much text
 cdef size_t TASK_LOAD = 32 << 10  # a task's text, tokens and ids stay in the core's own cache
-cdef size_t BATCH_LOAD = 16 << 20  # bounds the text that a stream holds at once
+cdef size_t BATCH_LOAD = 8 << 20  # bounds the text that a stream holds at once
 cdef size_t SLICE_LENGTH = 512
 
 

@@ -3,7 +3,7 @@ cimport cython
 from tfidf_cy._core.buffers cimport Buffer
 from tfidf_cy._core.terms cimport Terms
 from tfidf_cy._core.tokens cimport Tokens
-from tfidf_cy._core.types cimport Span
+from tfidf_cy._core.types cimport Span, u32
 from tfidf_cy._core.vocabulary cimport Vocabulary
 
 
@@ -18,7 +18,7 @@ cdef class WordRules:
     cdef dict answers
     cdef size_t cached_chars
 
-    cdef tuple apply(self, str word, size_t row)
+    cdef tuple apply(self, str word, Tokens tokens, u32 word_id)
     cdef object finish(self, object word)
 
 

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Any
 
 class WordRules:
@@ -9,5 +8,5 @@ class WordRules:
         lower: Callable[[str], str] | None,
         stop_words: frozenset[str],
         stem: Callable[[str], str] | None,
-        lock: AbstractContextManager[None],
+        lock: Any,
     ) -> None: ...

@@ -10,7 +10,7 @@ from tfidf_cy._core.documents cimport append_str
 from tfidf_cy._core.parallel cimport checkpoint, poll
 from tfidf_cy._core.terms cimport count_terms, end_term, term_length, term_text
 from tfidf_cy._core.tokens cimport add_span, document_end
-from tfidf_cy._core.types cimport AHEAD, NO_ID, prefetch, u8, u32
+from tfidf_cy._core.types cimport AHEAD, NO_ID, prefetch, u8
 from tfidf_cy._core.utf8 cimport to_str
 
 # A cache that passes either bound is emptied, so a service's memory does not grow with its input.
@@ -24,7 +24,7 @@ cdef u32 UNCHANGED = NO_ID
 cdef class WordRules:
     """What becomes of a word: `filters`, then `lower`, `stop_words` and `stem`, each optional.
 
-    Python runs only under `lock`. A filter has a `function`, and a `blame(error, row)` that raises.
+    Python runs only under `lock.current`. A filter has a `function`, and a `blame(error, row)` that raises.
     """
 
     def __init__(self, list filters, lower, frozenset stop_words, stem, lock):
@@ -34,7 +34,7 @@ cdef class WordRules:
         if not filters and stem is None:  # then no word needs Python
             self.stop_table = Vocabulary(Terms(stop_words))
 
-    cdef tuple apply(self, str word, size_t row):
+    cdef tuple apply(self, str word, Tokens tokens, u32 word_id):
         """The words that take this one's place, or None if it stays, as most do."""
         answer = self.answers.get(word, self)
         if answer is not self:
@@ -47,7 +47,7 @@ cdef class WordRules:
                 else:
                     words = tuple([new for old in words for new in checked_words(word_filter(old))])
             except Exception as error:
-                blame(error, row)
+                blame(error, first_row_with(tokens, word_id))
         if self.lower is not None or self.stop_words or self.stem is not None:
             words = tuple([new for old in words if (new := self.finish(old)) is not None])
         if <size_t>len(self.answers) >= MAX_CACHED_WORDS or self.cached_chars > MAX_CACHED_TEXT:
@@ -63,6 +63,16 @@ cdef class WordRules:
         if word in self.stop_words:
             return None
         return word if self.stem is None else self.stem(word)
+
+
+cdef size_t first_row_with(Tokens tokens, u32 word_id) noexcept:
+    """The tokens' ids are in their `work` buffer, and this one is among them."""
+    cdef size_t token = 0, document = 0
+    while (<u32*>tokens.work.data)[token] != word_id:
+        token += 1
+    while document_end(tokens, document) <= token:
+        document += 1
+    return tokens.first_row + document
 
 
 cdef tuple checked_words(object given):
@@ -139,21 +149,15 @@ cdef class Rewriter:
         return 0
 
     cdef int learn(self, Tokens tokens) except -1 with gil:
-        """Ask about the new words. They have the next ids, in the order of their first tokens."""
-        cdef const u32* ids = <u32*>tokens.work.data
+        """Ask about the words that `seen` has just gained."""
         cdef Terms words = self.seen.terms
-        cdef size_t i, first, document = 0
-        with self.rules.lock:
-            for i in range(tokens.spans.size):
-                if ids[i] != self.answers.size:
-                    continue
-                if ids[i] % 4096 == 0:
+        cdef size_t word_id, first
+        with self.rules.lock.current:
+            for word_id in range(self.answers.size, count_terms(words)):
+                if word_id % 4096 == 0:
                     checkpoint()
-                while document_end(tokens, document) <= i:
-                    document += 1
                 answer = self.rules.apply(
-                    to_str(term_text(words, ids[i]), term_length(words, ids[i])),
-                    tokens.first_row + document,
+                    to_str(term_text(words, word_id), term_length(words, word_id)), tokens, word_id
                 )
                 first = UNCHANGED if answer is None else count_terms(self.outputs)
                 for word in answer or ():

@@ -9,7 +9,7 @@ from tfidf_cy._core.buffers import Buffer
 from tfidf_cy._core.streams import Stream
 from tfidf_cy.errors import StorageError
 
-MEMORY_BUDGET = 64 << 20  # bytes
+MEMORY_BUDGET = 16 << 20  # bytes
 
 
 class StreamStore:
