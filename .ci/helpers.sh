@@ -84,6 +84,11 @@ use_wheel() {
     enter_new_venv "$1"
 }
 
+install_example_plugins() {
+    copy_files examples/log_plugins "$WORK/log_plugins"
+    pip_install --no-build-isolation --no-deps "$WORK/log_plugins"
+}
+
 quietly() {
     "$@" >"$WORK/log" 2>&1 || fail "$(tail -n 60 "$WORK/log")"
 }

@@ -102,15 +102,23 @@ def growth(scale: float) -> Iterator[Finding]:
         )
 
 
-def longest_deafness(call: Callable[[], Any]) -> tuple[float, float]:
-    """The call's duration, and the longest stretch of it in which no signal was handled."""
-    heard = [time.monotonic()]
-    signal.signal(signal.SIGALRM, lambda *_: heard.append(time.monotonic()))
+def longest_deafness(call: Callable[[], Any]) -> tuple[float, str]:
+    """The most that this thread computed without handling a signal, and the line it was on."""
+    heard = [(time.thread_time(), "")]
+
+    def note(_: int, frame: Any) -> None:
+        while frame.f_code is note.__code__:  # the next signal can interrupt this handler
+            frame = frame.f_back
+        heard.append(
+            (time.thread_time(), f"{Path(frame.f_code.co_filename).name}:{frame.f_lineno}")
+        )
+
+    signal.signal(signal.SIGALRM, note)
     signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
     call()
     signal.setitimer(signal.ITIMER_REAL, 0)
-    heard.append(time.monotonic())
-    return heard[-1] - heard[0], max(later - earlier for earlier, later in pairwise(heard))
+    heard.append((time.thread_time(), "the end"))
+    return max((later - earlier, place) for (earlier, _), (later, place) in pairwise(heard))
 
 
 def time_to_stop(call: Callable[[], Any], delay: float) -> float:
@@ -125,12 +133,14 @@ def time_to_stop(call: Callable[[], Any], delay: float) -> float:
 
 def latency(name: str, call_name: str, scale: float) -> Finding:
     call = CALLS[call_name](INPUTS[name](scale))
-    duration, deafness = longest_deafness(call)
+    started = time.monotonic()
+    deafness, place = longest_deafness(call)
+    duration = time.monotonic() - started
     moments = [duration * (i + 0.5) / N_INTERRUPTS for i in range(N_INTERRUPTS)]
     slowest = max(time_to_stop(call, moment) for moment in moments)
     return (
-        f"{name}, {call_name}: takes {duration:.2f} s, is deaf for {deafness:.2f} s at most, and "
-        f"stopped within {slowest:.2f} s",
+        f"{name}, {call_name}: takes {duration:.2f} s, is deaf for {deafness:.2f} s at most "
+        f"({place}), and stopped within {slowest:.2f} s",
         max(deafness, slowest) <= MAX_LATENCY,
     )
 
