@@ -48,6 +48,11 @@ def test_json_lines_as_people_save_them_give_the_clean_matrix(cli, kind):
     cli.assert_reads(DOCUMENTS, cli.file("a.jsonl", AS_PEOPLE_SAVE_IT[kind]))
 
 
+def test_json_lines_on_standard_input(cli):
+    cli.assert_reads(DOCUMENTS, "-", "--format", "jsonl", stdin=CLEAN)
+    assert "no documents" in cli.error("fit", "-", "--format", "jsonl", stdin="\n" * 20)
+
+
 def test_json_values_stay_as_typed_and_missing_ones_are_empty(cli):
     values = ['"007"', "1.50", "true", "null", "NaN", '""', r'"cut \ud83d"']
     cli.file("a.jsonl", "".join(f'{{"text": {value}}}\n' for value in values) + "{}\n")
@@ -59,13 +64,18 @@ def test_json_values_stay_as_typed_and_missing_ones_are_empty(cli):
     [
         (b'{"text": "cut', "line 4 is not one whole JSON object"),
         (b'[{"text": "aa"}]', "no array"),
-        (b"null", "line 4"),
+        (b"17", "line 4"),
         (b'{"text": ["aa"]}', "on line 4, 'text' holds a list"),
         (b'{"text": "caf\xe9"}', "line 4 has bytes that are not utf-8"),
     ],
 )
 def test_a_bad_json_line_is_named(cli, line, cause):
     assert cause in cli.error("fit", cli.file("a.jsonl", CLEAN.encode() + line + b"\n"))
+
+
+def test_a_block_that_starts_with_null_is_refused(cli, monkeypatch):
+    monkeypatch.setattr(json_lines, "BLOCK_BYTES", 8)
+    assert "line 4" in cli.error("fit", cli.file("a.jsonl", CLEAN + "null\n"))
 
 
 def test_json_lines_in_another_encoding(cli):
@@ -117,6 +127,12 @@ def test_parquet_that_cannot_be_read(cli):
     assert "cannot apply" in cli.error("fit", "a.parquet", "--encoding", "latin-1")
     assert "damaged" in cli.error("fit", cli.file("b.parquet", content[:-20]))
     assert "no documents" in cli.error("fit", cli.file("c.parquet", as_parquet(text=[])))
+
+
+def test_a_parquet_string_that_is_not_utf8(cli):
+    cli.file("a.parquet", as_parquet(text=pa.array([b"caf\xe9"]).view(pa.string())))
+    assert "utf" in cli.error("fit", "a.parquet").lower()
+    cli.assert_reads(["caf"], "a.parquet", "--decode-error", "ignore")
 
 
 def test_labels_of_any_type(cli):

@@ -125,6 +125,15 @@ def test_explain_from_a_model_an_input_or_settings_alone(cli, table):
     )
 
 
+def test_explain_refuses_text_that_it_cannot_read(cli, monkeypatch):
+    text = os.fsdecode(b"caf\xe9")
+    assert "--encoding" in cli.error("explain", text)
+    assert cli.json("explain", text, "--encoding", "cp1252")["terms"][0]["term"] == "café"
+    assert "both" in cli.error("explain", "-", "--fit", "-", status=2)
+    monkeypatch.setattr("sys.stdin", None)
+    assert "closed" in cli.error("explain", "-")
+
+
 def test_plugins(cli):
     listed = cli.json("plugins")["plugins"]
     assert ("tfidf_cy.tokenizers", "cjk", "tfidf-cy") in [tuple(p.values())[:3] for p in listed]

@@ -97,6 +97,7 @@ def test_the_defects_preset(cli, fit):
         ("--analyzer char --stop-words english", "", "stop_words"),
         ("--analyzer char --ngram-separator _", "", "ngram_separator"),
         ("--tokenizer software --token-pattern x+", "", "token_pattern"),
+        ("--no-use-idf --no-smooth-idf", "", "smooth_idf"),
         ("--dtype int32", "", "int32"),
         ("--min-df 2", 'vocabulary = ["fix"]', "min_df"),
         ("", 'input = "filename"', "input"),

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from tfidf_cy._checks import LARGEST_INT32
 from tfidf_cy.cli import commands
 from tfidf_cy.cli.errors import UsageError
 from tfidf_cy.cli.readers import FORMATS
@@ -77,7 +78,9 @@ def make_parser() -> argparse.ArgumentParser:
             "-k", "--top", metavar="N", type=_count, default=10, help="terms to show (default: 10)"
         )
     for one in fit, transform, terms, explain:
-        one.add_argument("--threads", metavar="N", type=_count, help="(default: every core)")
+        one.add_argument(
+            "--threads", metavar="N", type=_count, help="for vectorizing (default: all)"
+        )
         _add_reading_flags(one)
         add_setting_flags(one, are_listed=one is not transform)
     return parser
@@ -96,8 +99,8 @@ def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number of at least 1, got {text!r}")
+    if not text.isdecimal() or not 1 <= int(text) <= LARGEST_INT32:
+        raise argparse.ArgumentTypeError(f"expected 1 to {LARGEST_INT32:,}, got {text!r}")
     return int(text)
 
 

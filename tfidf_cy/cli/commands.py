@@ -1,6 +1,7 @@
 """What each command does. Their docstrings are the help text."""
 
-import sys
+import io
+import os
 import time
 import warnings
 from argparse import Namespace
@@ -14,7 +15,7 @@ from tfidf_cy.cli.errors import InputError, UsageError
 from tfidf_cy.cli.feed import Feed
 from tfidf_cy.cli.readers import Input
 from tfidf_cy.cli.readers.base import Reading, loosely
-from tfidf_cy.cli.readers.streams import decoded_lines
+from tfidf_cy.cli.readers.streams import decoded_lines, standard_input
 from tfidf_cy.cli.report import Ranking, Report
 from tfidf_cy.cli.settings import Settings, flag
 from tfidf_cy.estimators.hashing import HashingVectorizer
@@ -89,8 +90,11 @@ def explain(arguments: Namespace) -> Report:
     if text == "-" and arguments.input == "-":
         raise UsageError("TEXT and INPUT cannot both be standard input.")
     vectorizer, source = _vectorizer(arguments, settings), _optional_input(arguments, settings)
-    if text == "-":
-        text = "".join(decoded_lines(sys.stdin.buffer, Reading(**settings.decoding)))
+    # An argument is bytes too, and one that cannot be decoded must not lose letters silently.
+    stream = standard_input() if text == "-" else io.BytesIO(os.fsencode(text))
+    is_typed_beside_input = text != "-" and source is not None
+    reading = Reading() if is_typed_beside_input else Reading(**settings.decoding)
+    text = "".join(decoded_lines(stream, reading))
     if source is not None:
         Feed(source).into(vectorizer.fit)
     elif arguments.model is None:
@@ -120,7 +124,7 @@ def _input(arguments: Namespace, settings: Settings) -> Input:
 def _optional_input(arguments: Namespace, settings: Settings) -> Input | None:
     if arguments.input is not None:
         return _input(arguments, settings)
-    decodes_text = getattr(arguments, "text", None) == "-"
+    decodes_text = hasattr(arguments, "text")
     for name in _reading_flags(arguments):
         if not (decodes_text and name in settings.decoding):
             raise UsageError(f"{flag(name)} cannot apply without INPUT.")

@@ -27,10 +27,11 @@ class Feed:
             first = next(chunks, None)
             if first is None:
                 raise InputError(f"{self.source.name} has no documents.")
-            self.column, is_arrow = first.column, not isinstance(first.texts, list)
-            texts = self._texts(chain([first], chunks), advance)
+            self.column, texts = first.column, self._texts(chain([first], chunks), advance)
             try:
-                return consume(_arrow_stream(texts) if is_arrow else chain.from_iterable(texts))
+                if isinstance(first.texts, list):
+                    return consume(chain.from_iterable(texts))
+                return consume(_arrow_stream(texts, first.texts.type))
             except Exception:
                 if self._failure is None:
                     raise
@@ -54,10 +55,10 @@ def _tidy_label(label: str) -> str:
     return unicodedata.normalize("NFC", " ".join(label.split()))
 
 
-def _arrow_stream(arrays: Iterator[Any]) -> Any:
+def _arrow_stream(arrays: Iterator[Any], text_type: Any) -> Any:
     import pyarrow as pa
 
-    schema = pa.schema({"text": pa.large_string()})
+    schema = pa.schema({"text": text_type})
     batches = (pa.RecordBatch.from_arrays([array], schema=schema) for array in arrays)
     return pa.RecordBatchReader.from_batches(schema, batches)
 

@@ -50,7 +50,7 @@ _HELP = {
     "tokenizer_options": "passed to the tokenizer",
     "token_pattern": "a regular expression for one token",
     "word_filters": "names from `tfidf-cy plugins`, with commas between",
-    "stop_words": "a list's name, or words with commas between",
+    "stop_words": "a list's name, or words with commas: `the,of` or `the,`",
     "stemmer": "a Snowball algorithm, such as english",
     "ngram_range": "the shortest and the longest n-gram",
     "ngram_separator": "what joins an n-gram's words",
@@ -96,20 +96,21 @@ def _syntax(setting: Field[Any]) -> dict[str, Any]:
     if setting.name == "ngram_range":
         return {"nargs": 2, "type": int, "metavar": ("MIN", "MAX")}
     if setting.name == "tokenizer_options":
-        return {"type": _or_none(json.loads), "metavar": "JSON"}
+        return {"type": _or_none(json.loads, "JSON"), "metavar": "JSON"}
     if setting.name == "word_filters":
         return {"type": _words, "metavar": "NAMES"}
     if setting.name == "stop_words":
         return {"type": _or_none(lambda text: _words(text) if "," in text else text)}
     if setting.type in (int, float, int | float, int | None):
-        return {"type": _or_none(_number), "metavar": "N"}
+        return {"type": _or_none(_number, "numeric"), "metavar": "N"}
     return {"type": _or_none(str), "metavar": "VALUE"}
 
 
-def _or_none(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+def _or_none(parse: Callable[[str], Any], noun: str = "setting") -> Callable[[str], Any]:
     def value(text: str) -> Any:
         return None if text.lower() == "none" else parse(text)
 
+    value.__name__ = noun  # argparse says "invalid NAME value"
     return value
 
 
@@ -195,6 +196,7 @@ def _refuse_unused(vectorizer: Vectorizer) -> None:
     for reason, overridden in [
         (settings.get("vocabulary") and "a given vocabulary", ("min_df", "max_df", "max_features")),
         (settings["analyzer"] != "word" and "a character analyzer", ("ngram_separator",)),
+        (settings.get("use_idf") is False and "use_idf off", ("smooth_idf",)),
     ]:
         for name in overridden if reason else ():
             if settings[name] != defaults[name]:

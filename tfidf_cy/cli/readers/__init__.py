@@ -4,7 +4,6 @@ A reader is a generator of Chunks. It gives one document for each record, in ord
 """
 
 import os
-import sys
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 from tfidf_cy.cli.errors import InputError, UsageError
 from tfidf_cy.cli.readers import delimited, folder, git, json_lines, parquet, streams
 from tfidf_cy.cli.readers.base import Chunk, Reading
+from tfidf_cy.cli.readers.read_ahead import read_ahead
 from tfidf_cy.cli.settings import flag
 
 
@@ -20,6 +20,7 @@ class _Format(NamedTuple):
     read: Callable[[Path | None, Reading], Iterator[Chunk]]
     options: tuple[str, ...]  # the fields of Reading that it obeys
     endings: tuple[str, ...] = ()
+    releases_gil: bool = False
 
 
 _TEXT = ("encoding", "decode_error")
@@ -31,8 +32,8 @@ FORMATS = {
     "text": _Format(streams.read_lines, _TEXT),
     "csv": _Format(delimited.read, _DELIMITED, (".csv",)),
     "tsv": _Format(delimited.read, _DELIMITED, (".tsv", ".tab")),
-    "jsonl": _Format(json_lines.read, _TABLE, (".jsonl", ".ndjson", ".json")),
-    "parquet": _Format(parquet.read, _TABLE, (".parquet", ".pq")),
+    "jsonl": _Format(json_lines.read, _TABLE, (".jsonl", ".ndjson", ".json"), releases_gil=True),
+    "parquet": _Format(parquet.read, _TABLE, (".parquet", ".pq"), releases_gil=True),
 }
 # These would be taken for text in an unknown encoding, which is the wrong advice.
 _UNREAD_ENDINGS = (
@@ -49,8 +50,6 @@ class Input:
         self.name = "standard input" if self.path is None else name
         if self.path is not None:
             os.stat(name)  # a missing file is the first thing to report
-        elif sys.stdin is None:
-            raise InputError("Standard input is closed.")
         self.format = options.get("format") or self._guess_format()
         self.reading = replace(Reading(**options), format=self.format)
         if (self.format in ("git", "folder")) != (self.path is not None and self.path.is_dir()):
@@ -76,8 +75,11 @@ class Input:
 
     def chunks(self) -> Generator[Chunk]:
         """None of them is empty."""
+        kind = FORMATS[self.format]
+        is_ahead = kind.releases_gil and self.path is not None and self.path.is_file()
         try:
-            for chunk in FORMATS[self.format].read(self.path, self.reading):
+            chunks = kind.read(self.path, self.reading)
+            for chunk in read_ahead(chunks) if is_ahead else chunks:
                 if len(chunk.texts):
                     yield chunk
         except InputError as error:
@@ -86,7 +88,7 @@ class Input:
     def reads(self, file: Path) -> bool:
         """Whether this existing file is, or is part of, the input."""
         if self.path is None:
-            return os.path.samestat(os.fstat(sys.stdin.fileno()), file.stat())
+            return os.path.samestat(os.fstat(streams.standard_input().fileno()), file.stat())
         if self.format == "git":
             return git.holds(self.path, file)
         if self.format == "folder":

@@ -30,7 +30,7 @@ class Reading:
 
 
 class Chunk(NamedTuple):
-    """Some documents in a row, as a list or as an Arrow large_string array without nulls."""
+    """Some documents in a row, as a list or as an Arrow string array without nulls."""
 
     texts: Any
     labels: Sequence[str]  # empty without --by

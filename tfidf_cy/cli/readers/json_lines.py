@@ -6,6 +6,7 @@ refused, so such a block goes to the `json` module, which keeps a number as it w
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -20,6 +21,8 @@ from tfidf_cy.cli.readers.streams import decoded_lines, opened, undecodable
 BLOCK_BYTES = 2**23
 _BLOCK_LINES = 10_000  # where the text must be recoded first
 _SAMPLE_RECORDS = 1000  # their keys are the columns
+_LARGEST_ARROW_BLOCK = 2**31 - 1
+_OPENS_AN_OBJECT = re.compile(rb"\s*\{")
 
 # Python writes a missing value as NaN.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant={"NaN": None}.get)
@@ -62,14 +65,20 @@ def _parse_strings(block: bytes, keys: list[str]) -> list[Any] | None:
     import pyarrow as pa
     import pyarrow.json
 
+    # Older releases of Arrow crash on a block that starts with `null`, so it must not split ours.
+    if not _OPENS_AN_OBJECT.match(block) or len(block) > _LARGEST_ARROW_BLOCK:
+        return None
+    whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block))
     schema = pa.schema(dict.fromkeys(keys, pa.large_string()))
     options = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore")
     try:
-        table = pyarrow.json.read_json(pa.BufferReader(block), parse_options=options)
+        table = pyarrow.json.read_json(pa.BufferReader(block), whole, options)
         table.validate(full=True)  # not every release checks for UTF-8 as it parses
     except pa.ArrowInvalid:
         return None
-    columns = [table[key].combine_chunks() for key in keys]
+    columns = [
+        c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in map(table.column, keys)
+    ]
     return [column.fill_null("") if column.null_count else column for column in columns]
 
 

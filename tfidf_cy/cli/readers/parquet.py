@@ -13,6 +13,7 @@ from tfidf_cy.cli.readers.base import Chunk, Reading, choose_columns, require_py
 from tfidf_cy.cli.readers.streams import opened, undecodable
 
 BATCH_ROWS = 16_384
+_BATCH_BYTES = 2**23
 _BUFFER_BYTES = 2**20  # without a buffer, a whole row group's column is read at once
 
 
@@ -30,9 +31,12 @@ def read(path: Path | None, reading: Reading) -> Iterator[Chunk]:
             stream = copy
         try:
             file = ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-            names = file.schema_arrow.names
-            keys = [names[index] for index in choose_columns(names, reading)]
-            for batch in file.iter_batches(BATCH_ROWS, columns=keys, use_threads=False):
+            schema = file.schema_arrow
+            keys = [schema.names[index] for index in choose_columns(schema.names, reading)]
+            if reading.encoding != "utf-8" and "binary" not in str(schema.field(keys[0]).type):
+                raise InputError(f"--encoding cannot apply, as {keys[0]!r} does not hold bytes.")
+            n_rows = _rows_in_a_batch(file.metadata)
+            for batch in file.iter_batches(n_rows, columns=keys, use_threads=False):
                 columns = [_as_text(batch[key], key, reading) for key in keys]
                 labels = [] if reading.by is None else columns[1].to_pylist()
                 yield Chunk(columns[0], labels, keys[0])
@@ -40,22 +44,33 @@ def read(path: Path | None, reading: Reading) -> Iterator[Chunk]:
             raise InputError(f"it is damaged, or is not Parquet ({str(error).strip()})") from None
 
 
+def _rows_in_a_batch(metadata: Any) -> int:
+    """Fewer where documents are long."""
+    size = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
+    return int(min(BATCH_ROWS, 1 + _BATCH_BYTES * metadata.num_rows // max(size, 1)))
+
+
 def _as_text(column: Any, name: str, reading: Reading) -> Any:
     import pyarrow as pa
 
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
-    if column.type in (pa.binary(), pa.large_binary(), pa.binary_view()):
-        errors = reading.decode_error or "strict"
+    is_string = column.type in (pa.string(), pa.large_string())
+    is_binary = column.type in (pa.binary(), pa.large_binary(), pa.binary_view())
+    if is_binary or (is_string and reading.decode_error not in (None, "strict")):
+        encoding, errors = (
+            reading.encoding if is_binary else "utf-8",
+            reading.decode_error or "strict",
+        )
+        cells = (column if is_binary else column.cast(pa.large_binary())).to_pylist()
         try:
-            texts = [(cell or b"").decode(reading.encoding, errors) for cell in column.to_pylist()]
+            texts = [(cell or b"").decode(encoding, errors) for cell in cells]
         except UnicodeError:
             raise undecodable(f"the column {name!r}", reading) from None
         return pa.array(texts, pa.large_string())
-    if reading.encoding != "utf-8" and not reading.by:
-        raise InputError(f"--encoding cannot apply, as the column {name!r} does not hold bytes.")
-    try:
-        column = column.cast(pa.large_string())
-    except pa.ArrowNotImplementedError:
-        raise InputError(f"the column {name!r} holds {column.type}, and not text.") from None
+    if not is_string:  # casting needs a slow import
+        try:
+            column = column.cast(pa.large_string())
+        except pa.ArrowNotImplementedError:
+            raise InputError(f"the column {name!r} holds {column.type}, and not text.") from None
     return column.fill_null("") if column.null_count else column

@@ -15,10 +15,16 @@ from tfidf_cy.cli.readers.base import Chunk, Reading, in_chunks
 _GZIP_START = b"\x1f\x8b"
 
 
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise InputError("there is nothing to read: the stream is closed.")
+    return sys.stdin.buffer
+
+
 @contextmanager
 def opened(path: Path | None) -> Iterator[BinaryIO]:
     """The file's bytes, unzipped if need be. None is standard input."""
-    with nullcontext(sys.stdin.buffer) if path is None else path.open("rb") as file:
+    with nullcontext(standard_input()) if path is None else path.open("rb") as file:
         if not cast(Any, file).peek(len(_GZIP_START)).startswith(_GZIP_START):
             yield file
             return
