@@ -241,6 +241,14 @@ def test_threads_share_one_plan(monkeypatch):
     assert len(built) == 1
 
 
+def test_a_worker_receives_the_model_at_most_once(client):
+    rows = transform(TfidfVectorizer(ngram_range=(2, 2)).fit(CORPUS), bag(npartitions=40))
+    (key,) = (key for key in rows.dask if str(key).startswith("vectorizer-"))
+    rows.compute()
+    logs = client.run(lambda dask_worker: list(dask_worker.transfer_incoming_log))
+    assert max(sum(key in entry["keys"] for entry in log) for log in logs.values()) <= 1
+
+
 @pytest.mark.usefixtures("anywhere")
 def test_each_array_keeps_the_model_that_it_was_made_from():
     vec, texts, expected, arrays = TfidfVectorizer(), bag(), [], []

@@ -6,13 +6,13 @@ runs as many tasks at once as a worker has threads, so each task here keeps to o
 
 import copy
 import hashlib
-import math
 import pickle
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from tfidf_cy import _checks as checks
 from tfidf_cy._engine.accumulate import Accumulator
@@ -33,7 +33,7 @@ try:
     import dask
     from dask.array.core import Array
     from dask.base import is_dask_collection, tokenize
-    from dask.delayed import delayed
+    from dask.delayed import Delayed, delayed
     from dask.highlevelgraph import HighLevelGraph
     from dask.sizeof import sizeof
 except ImportError as error:
@@ -41,7 +41,6 @@ except ImportError as error:
 
 __all__ = ["count_terms", "fit", "transform"]
 
-Delayed = Any  # Dask's own class has no usable types
 AnyVectorizer = Vectorizer | UnionVectorizer
 V = TypeVar("V", bound=AnyVectorizer)
 
@@ -124,7 +123,7 @@ class _Parcel:
         self._opened: Any = None
 
     @classmethod
-    def send(cls, vectorizer: AnyVectorizer) -> Delayed:
+    def send(cls, vectorizer: AnyVectorizer) -> Any:
         pickled = cloudpickle.dumps(vectorizer)
         key = f"vectorizer-{hashlib.sha256(pickled).hexdigest()[:32]}"
         return delayed(cls(pickled), name=key, traverse=False)
@@ -151,7 +150,7 @@ def _require_vectorizer(vectorizer: object) -> None:
         raise checks.refuse("vectorizer", "a tfidf_cy vectorizer", vectorizer)
 
 
-def _partitions(texts: Any) -> list[Delayed]:
+def _partitions(texts: Any) -> list[Any]:
     if not (is_dask_collection(texts) and hasattr(texts, "map_partitions")):
         raise DocumentError(
             f"Expected a Dask bag, series or dataframe; got {type(texts).__name__}. For documents "
@@ -181,7 +180,7 @@ def _analysis_only(vectorizer: VocabularyVectorizer) -> VocabularyVectorizer:
     return twin
 
 
-def _fit_union(union: UnionVectorizer, partitions: list[Delayed]) -> None:
+def _fit_union(union: UnionVectorizer, partitions: list[Any]) -> None:
     """Every block that has a vocabulary is counted in the same pass."""
     _ = union._output, union._reader  # bad settings fail here, not on a worker
     blocks = [block.unfitted() for block in parse_blocks(union.blocks)]
@@ -197,17 +196,23 @@ def _fit_union(union: UnionVectorizer, partitions: list[Delayed]) -> None:
 
 
 def _count(
-    vectorizer: AnyVectorizer, fitters: list[Fitter], partitions: list[Delayed]
+    vectorizer: AnyVectorizer, fitters: list[Fitter], partitions: list[Any]
 ) -> list[TermCounts]:
     """The counts of the vectorizer, or of each of its blocks, added up a tree."""
     parcel = _Parcel.send(vectorizer)
-    count, add = delayed(_count_partition, pure=False), delayed(_add_counts, pure=False)
-    level = [count(parcel, partition, index) for index, partition in enumerate(partitions)]
-    while len(level) > 1:
-        n_groups = math.ceil(len(level) / FAN_IN)
-        edges = (len(level) * group // n_groups for group in range(n_groups + 1))
-        level = [add(*level[start:end]) for start, end in pairwise(edges)]
-    totals: list[TermCounts] = level[0].compute()
+    run = uuid4().hex  # files may change between fits, so no counts are ever reused
+    tasks: dict[Any, Any] = {
+        (f"count-{run}", index): (_count_partition, parcel.key, part.key, index)
+        for index, part in enumerate(partitions)
+    }
+    waiting = deque(tasks)
+    while len(waiting) > 1:
+        parts = [waiting.popleft() for _ in range(min(FAN_IN, len(waiting)))]
+        waiting.append((f"add-{run}", len(tasks)))
+        tasks[waiting[-1]] = (_add_counts, *parts)
+    graph = HighLevelGraph.from_collections(run, tasks, [parcel, *partitions])
+    root: Any = Delayed(waiting[0], graph, layer=run)  # type: ignore[no-untyped-call]
+    totals: list[TermCounts] = root.compute()
     for counts, fitter in zip(totals, fitters, strict=True):
         counts.settings = term_settings(fitter.analyzer.options)
     return totals
