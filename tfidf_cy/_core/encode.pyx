@@ -8,7 +8,7 @@ import numpy as np
 from tfidf_cy._core.analysis cimport Analysis, Reader
 from tfidf_cy._core.buffers cimport extend, room
 from tfidf_cy._core.documents cimport Batch, task_start
-from tfidf_cy._core.parallel cimport count_workers, poll, poll_after, run_tasks
+from tfidf_cy._core.parallel cimport count_workers, poll, run_tasks
 from tfidf_cy._core.streams cimport Piece, Relabelling, piece_of
 from tfidf_cy._core.tally cimport Tally, tally
 from tfidf_cy._core.terms cimport Terms, add_term, append_terms, count_terms, term_length, term_text
@@ -44,7 +44,7 @@ cdef class EncodeWorker(Worker):
             lengths[document] = document_end(tokens, document) - first
             tally(tallies, ids + first, lengths[document], tokens.first_row + document)
             first += lengths[document]
-        return poll_after(first)
+        return 0
 
 
 cdef class Encoder:

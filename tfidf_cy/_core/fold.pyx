@@ -13,7 +13,7 @@ from libc.string cimport memcpy, memset
 from tfidf_cy._core.buffers cimport Buffer, extend, room, scratch
 from tfidf_cy._core.char_table cimport look_up
 from tfidf_cy._core.documents cimport LATIN1, PACKED, UCS2, UCS4, UTF8, append_str
-from tfidf_cy._core.parallel cimport poll, poll_after
+from tfidf_cy._core.parallel cimport POLL_STEPS, poll, poll_after
 from tfidf_cy._core.tokens cimport current_row
 from tfidf_cy._core.types cimport Span, u8, u32, unlikely
 from tfidf_cy._core.utf8 cimport decode_checked, to_bytes
@@ -81,12 +81,8 @@ cdef class Folder:
         """Append the document to `tokens.text`. Returns whether it is known to be ASCII."""
         cdef size_t start = tokens.text.size
         cdef bint is_ascii, done
-        cdef u8* copy
         if text.encoding not in (LATIN1, UCS2, UCS4):
-            # Copy first, since only our own buffer may be read past its end.
-            copy = <u8*>memcpy(room(tokens.text, text.length), text.data, text.length)
-            is_ascii = fold_ascii(copy, text.length, self.lowercase)
-            poll_after(text.length)
+            is_ascii = copy_ascii(text, <u8*>room(tokens.text, text.length), self.lowercase)
             if is_ascii or text.encoding == PACKED:
                 tokens.text.size += text.length
                 return is_ascii
@@ -134,6 +130,19 @@ cdef class Folder:
                 text.length,
             )
         return append_str(tokens.text, self.preprocess(document))
+
+
+cdef inline bint copy_ascii(const Text* text, u8* target, bint lowercase) except -1 nogil:
+    """Copies first, since only our own buffer may be read past its end."""
+    cdef size_t length, first = 0
+    cdef bint is_ascii = True
+    while first < text.length:
+        length = min(text.length - first, <size_t>POLL_STEPS)
+        memcpy(target + first, <const u8*>text.data + first, length)
+        is_ascii &= fold_ascii(target + first, length, lowercase)
+        poll_after(length)
+        first += length
+    return is_ascii
 
 
 cdef inline bint fold_ascii(u8* text, size_t length, bint lowercase) noexcept nogil:

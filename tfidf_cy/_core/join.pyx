@@ -51,6 +51,7 @@ cdef inline int move_words(
     cdef const u8* separator = <u8*>joiner.separator.data
     cdef size_t i, length, gap = joiner.separator.size, total = n_words * gap
     for i in range(n_words):
+        poll(i)
         total += words[i].end - words[i].start
     cdef size_t at = joined.text.size
     extend(joined.text, total)
@@ -76,11 +77,13 @@ cdef inline int add_ngrams(
     cdef Span* ngrams
     cdef int shift = joiner.shift
     for i in range(n_words):
+        poll(i)
         firsts[i] = i
     while n_growing:
-        poll_after(n * n_growing)
+        poll_after(n * n_growing)  # a wide range makes many short rounds
         ngrams = <Span*>room(joined.spans, n_growing)
         for i in range(n_growing):
+            poll(i)
             ngrams[i] = Span(words[firsts[i]].start, words[firsts[i] + n - 1].end)
         if n >= joiner.min_n:
             joined.spans.size += n_growing
@@ -90,6 +93,7 @@ cdef inline int add_ngrams(
         if prefix_bits != NULL:
             n_kept = 0
             for i in range(n_growing):
+                poll(i)
                 bit = signature(text + ngrams[i].start, ngrams[i].end - ngrams[i].start) >> shift
                 firsts[n_kept] = firsts[i]
                 n_kept += prefix_bits[bit // 64] >> bit % 64 & 1

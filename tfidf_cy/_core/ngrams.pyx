@@ -12,7 +12,7 @@ import numpy as np
 
 from tfidf_cy._core.buffers cimport extend, room
 from tfidf_cy._core.encode cimport Encoder, EncodeWorker
-from tfidf_cy._core.parallel cimport poll_after
+from tfidf_cy._core.parallel cimport poll
 from tfidf_cy._core.streams cimport Ids, Piece, Relabelling, Stream, ids_of, piece_of
 from tfidf_cy._core.terms cimport Terms, end_term
 from tfidf_cy._core.tokens cimport Tokens, end_document
@@ -54,11 +54,12 @@ cdef int find_pairs(Ids shorter, Piece piece, Tokens pairs) except -1 nogil:
     labels[0] = labels[1] = NO_ID
     labels += 2
     for i in range(piece.n_ids):
+        poll(i)
         labels[i] = shorter.labels[shorter.ids[i]]
-    poll_after(piece.n_ids)
     for document in range(piece.n_documents):
         end, was_whole = first + shorter.lengths[document], False
         for i in range(first + 1, end):
+            poll(i)
             is_whole = <i32>(labels[i - 1] | labels[i]) >= 0
             start = 4 * (i + 1) & -is_whole
             spans[n_spans] = Span(start, start + 8)

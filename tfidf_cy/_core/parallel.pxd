@@ -10,15 +10,19 @@ cdef int run_tasks(list workers, size_t n_tasks) except -1
 cdef int checkpoint() except -1 with gil
 
 
+cdef enum:
+    POLL_STEPS = 1 << 20
+
+
 cdef inline int poll(size_t step) except -1 nogil:
     """Call at each step of a loop that one huge input can make long, so that Ctrl-C ends it."""
-    if unlikely(step & 0xFFFFF == 0xFFFFF):
+    if unlikely((step + 1) % POLL_STEPS == 0):
         checkpoint()
     return 0
 
 
 cdef inline int poll_after(size_t n_steps) except -1 nogil:
-    """The same for a loop too tight to hold a test."""
-    if unlikely(n_steps > 0xFFFFF):
+    """The same after a vectorised loop, which takes at most POLL_STEPS at a time."""
+    if unlikely(n_steps >= POLL_STEPS):
         checkpoint()
     return 0

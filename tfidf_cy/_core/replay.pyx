@@ -5,7 +5,7 @@ cimport cython
 import numpy as np
 
 from tfidf_cy._core.buffers cimport Buffer, extend, room
-from tfidf_cy._core.parallel cimport Worker, count_workers, poll_after, run_tasks
+from tfidf_cy._core.parallel cimport Worker, count_workers, poll, run_tasks
 from tfidf_cy._core.rows cimport Counts, RowCounter
 from tfidf_cy._core.streams cimport Ids, Piece, Relabelling, Stream, ids_of, piece_of
 from tfidf_cy._core.tally cimport Tally, tally
@@ -56,12 +56,13 @@ cdef inline int gather(Ids* cursor, size_t document, Buffer gathered) except -1 
     cdef const u32* labels = cursor.labels
     cdef u32 label
     for i in range(length):
+        poll(i)
         prefetch(labels + ids[i + AHEAD])
         target[n_kept] = label = labels[ids[i]]
         n_kept += label != NO_ID
     cursor.ids += length
     gathered.size += n_kept
-    return poll_after(length)
+    return 0
 
 
 cdef class Replay:
@@ -121,8 +122,7 @@ cdef class TallyWorker(ReplayWorker):
     cdef Buffer tallies
 
     cdef int take(self, size_t row, u32* labels, size_t n_labels) except -1 nogil:
-        tally(<Tally*>self.tallies.data, labels, n_labels, row)
-        return 0
+        return tally(<Tally*>self.tallies.data, labels, n_labels, row)
 
 
 @cython.final

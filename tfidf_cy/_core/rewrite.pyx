@@ -24,7 +24,7 @@ cdef u32 UNCHANGED = NO_ID
 cdef class WordRules:
     """What becomes of a word: `filters`, then `lower`, `stop_words` and `stem`, each optional.
 
-    Python runs only under `lock.current`. A filter has a `function`, and a `blame(error, row)` that raises.
+    Python runs only under `lock`, a ForkSafeLock. Each filter is a Strategy.
     """
 
     def __init__(self, list filters, lower, frozenset stop_words, stem, lock):
@@ -142,6 +142,7 @@ cdef class Rewriter:
         self.rules.stop_table.find(tokens, ids)
         for document in range(tokens.ends.size):
             for i in range(first, ends[document]):
+                poll(i)
                 spans[n_kept] = spans[i]
                 n_kept += ids[i] == NO_ID
             first, ends[document] = ends[document], n_kept

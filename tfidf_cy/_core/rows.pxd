@@ -32,13 +32,3 @@ cdef class RowCounter:
     cdef int count(self, size_t row, u32* keys, size_t n_keys) except -1 nogil
     cdef int start_storage(self, size_t n_entries) except -1 with gil
     cdef int restart(self, Counts counts) except -1
-
-
-cdef inline size_t keep_known(u32* target, const u32* keys, size_t n_keys) noexcept nogil:
-    """Copy the keys other than NO_ID, without a branch, and return how many. May be in place."""
-    cdef size_t i, n_kept = 0
-    cdef u32 key
-    for i in range(n_keys):
-        target[n_kept] = key = keys[i]
-        n_kept += key != <u32>-1
-    return n_kept

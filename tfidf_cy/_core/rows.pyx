@@ -9,7 +9,7 @@ from libc.string cimport memcpy, memset
 import numpy as np
 
 from tfidf_cy._core.buffers cimport room, scratch
-from tfidf_cy._core.parallel cimport poll_after
+from tfidf_cy._core.parallel cimport poll
 from tfidf_cy._core.simd cimport rank
 from tfidf_cy._core.types cimport bit_length, i64, u64
 
@@ -117,25 +117,26 @@ cdef u32* radix_sort(u32* keys, u32* spare, size_t n_keys, int key_bits) except 
     while shift < key_bits:
         memset(starts, 0, (mask + 1) * sizeof(size_t))
         for i in range(n_keys):
+            poll(i)
             starts[keys[i] >> shift & mask] += 1
-        poll_after(n_keys)
         total = 0
         for i in range(mask + 1):
             starts[i], total = total, total + starts[i]
         for i in range(n_keys):
+            poll(i)
             spare[starts[keys[i] >> shift & mask]] = keys[i]
             starts[keys[i] >> shift & mask] += 1
-        poll_after(n_keys)
         keys, spare = spare, keys
         shift += digit_bits
     return keys
 
 
-cdef inline size_t count_runs(const u32* keys, size_t n_keys, Entry* entries) noexcept nogil:
+cdef inline size_t count_runs(const u32* keys, size_t n_keys, Entry* entries) except 0 nogil:
     """Each key rewrites its run's entry, which spares a branch on where runs end."""
     cdef size_t i, last = 0
     cdef u32 is_new, count = 0, previous = keys[0]
     for i in range(n_keys):
+        poll(i)
         is_new = keys[i] != previous
         last += is_new
         count = (count & (is_new - 1)) + 1

@@ -83,6 +83,7 @@ cdef class CharScanner(Scanner):
         for n in range(self.min_n, min(self.max_n, n_chars) + 1):
             spans = <Span*>extend(tokens.spans, n_chars - n + 1)
             for i in range(n_chars - n + 1):
+                poll(i)
                 spans[i] = Span(edges[i], edges[i + n])
-            poll_after(n * n_chars)
+            poll_after(n * n_chars)  # a wide range makes many short rounds
         return 0

@@ -7,7 +7,7 @@ cimport cython
 
 from tfidf_cy._core.buffers cimport room, scratch
 from tfidf_cy._core.char_table cimport PAGE_SIZE, CharTable, look_up
-from tfidf_cy._core.parallel cimport poll, poll_after
+from tfidf_cy._core.parallel cimport POLL_STEPS, poll, poll_after
 from tfidf_cy._core.scan cimport INSIDE, MARK, Scanner
 from tfidf_cy._core.simd cimport classify, find_edges
 from tfidf_cy._core.tokens cimport Tokens, add_span
@@ -80,6 +80,16 @@ cdef class CharClass:
         return 0
 
 
+cdef inline Py_ssize_t find_runs(const u64* masks, size_t n_blocks, Span* runs) except -1 nogil:
+    cdef size_t count, first = 0, n_edges = 0
+    while first < n_blocks:
+        count = min(n_blocks - first, <size_t>POLL_STEPS)
+        n_edges += find_edges(masks + first, count, 64 * first, <u32*>runs + n_edges)
+        poll_after(count)
+        first += count
+    return n_edges // 2
+
+
 cdef inline bint has_chars(const u8* text, size_t length, size_t n_chars) noexcept nogil:
     cdef size_t position = 0
     while n_chars > 1 and position < length:
@@ -140,8 +150,7 @@ cdef class ClassScanner(Scanner):
         cdef u64* word_masks = NULL
         cdef Span* runs = <Span*>(masks + 2 * n_blocks)
         self.members.mark(text, length, is_ascii, masks)
-        cdef size_t n_runs = find_edges(masks, n_blocks, 0, <u32*>runs) // 2
-        poll_after(length)
+        cdef size_t n_runs = find_runs(masks, n_blocks, runs)
         if self.word_chars is not None:
             word_masks = masks + n_blocks
             self.word_chars.mark(text, length, is_ascii, word_masks)
@@ -157,11 +166,12 @@ cdef class ClassScanner(Scanner):
         cdef size_t i, n_kept = 0, min_length = self.min_chars
         cdef Span run
         for i in range(n_runs):
+            poll(i)
             run = runs[i]
             kept[n_kept] = Span(start + run.start, start + run.end)
             n_kept += run.end - run.start >= min_length
         tokens.spans.size += n_kept
-        return poll_after(n_runs)
+        return 0
 
     cdef int match_runs(
         self, Tokens tokens, u32 start, const Span* runs, size_t n_runs,

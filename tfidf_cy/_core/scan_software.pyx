@@ -125,6 +125,7 @@ cdef class SoftwareScanner(Scanner):
         memset(after, 0, LOOK_AHEAD)
         memcpy(after + LOOK_AHEAD, self.spellings, SPELLINGS_SIZE)
         for at in range(length + LOOK_AHEAD):
+            poll(at)
             kinds[at] = self.ascii_kinds[text[at]]
         for at in range(0 if is_ascii else length):
             poll(at)

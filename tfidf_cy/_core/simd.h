@@ -33,7 +33,7 @@ static inline void classify_portable(const uint8_t *text, size_t blocks, const u
 static inline __attribute__((always_inline)) size_t
 find_edges_portable(const uint64_t *masks, size_t blocks, uint32_t offset, uint32_t *edges) {
     size_t found = 0;
-    uint64_t carry = 0;
+    uint64_t carry = offset ? masks[-1] >> 63 : 0;
     for (size_t block = 0; block < blocks; block++, offset += 64) {
         uint64_t changes = masks[block] ^ (masks[block] << 1 | carry);
         uint32_t *next = edges + found;
@@ -92,7 +92,7 @@ FOR_AVX512 size_t find_edges_avx512(const uint64_t *masks, size_t blocks, uint32
         0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
     size_t found = 0;
-    uint64_t carry = 0;
+    uint64_t carry = offset ? masks[-1] >> 63 : 0;
     for (size_t block = 0; block < blocks; block++, offset += 64) {
         uint64_t changes = masks[block] ^ (masks[block] << 1 | carry);
         __m512i packed = _mm512_maskz_compress_epi8(changes, positions);

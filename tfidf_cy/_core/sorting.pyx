@@ -60,16 +60,18 @@ cdef class Sorter(Worker):
             (<Range*>extend(self.pending, 1))[0] = part
         return 0
 
-    cdef void load_keys(self, Range part) noexcept nogil:
+    cdef int load_keys(self, Range part) except -1 nogil:
         cdef Record* record
         cdef size_t i
         for i in range(part.first, part.first + part.count):
+            poll(i)
             record = self.records + i
             if i + AHEAD < part.first + part.count:
                 prefetch(term_text(self.terms, record[AHEAD].index) + part.depth)
             record.key = swap_bytes(load_prefix(
                 term_text(self.terms, record.index) + part.depth, record.length - part.depth
             ))
+        return 0
 
     cdef int split(self, Range part) except -1 nogil:
         """Distribute the range by the first byte in which its keys differ."""
@@ -94,6 +96,7 @@ cdef class Sorter(Worker):
         for i in range(lowest, highest + 1):
             ends[i], start = start, start + ends[i]
         for i in range(part.count):
+            poll(i)
             spare[ends[records[i].key >> shift & 0xFF]] = records[i]
             ends[records[i].key >> shift & 0xFF] += 1
         memcpy(records, spare, part.count * sizeof(Record))
@@ -153,6 +156,7 @@ def argsort(Terms terms not None, n_threads=None):
     cdef Buffer tasks = Buffer(sizeof(Range))
     with nogil:
         for i in range(count):
+            poll(i)
             sorter.records[i].index, sorter.records[i].length = i, term_length(terms, i)
         sorter.load_keys(whole)
         if count:

@@ -8,10 +8,10 @@ from tfidf_cy._core.buffers cimport Buffer, extend, scratch
 from tfidf_cy._core.columns cimport Columns
 from tfidf_cy._core.csr cimport Assembler
 from tfidf_cy._core.documents cimport Batch, task_start
-from tfidf_cy._core.parallel cimport Worker, count_workers, run_tasks
-from tfidf_cy._core.rows cimport Counts, RowCounter, keep_known
+from tfidf_cy._core.parallel cimport Worker, count_workers, poll, run_tasks
+from tfidf_cy._core.rows cimport Counts, RowCounter
 from tfidf_cy._core.tokens cimport document_end
-from tfidf_cy._core.types cimport u32
+from tfidf_cy._core.types cimport NO_ID, u32
 from tfidf_cy._core.weighting cimport NO_NORM, Weighting
 
 cdef size_t FEW_DOCUMENTS = 16
@@ -43,13 +43,24 @@ cdef class TransformWorker(Worker):
         self.columns.assign(self.reader.tokens, keys)
         for document in range(self.reader.tokens.ends.size):
             end = document_end(self.reader.tokens, document)
-            n_known = keep_known(keys + first, keys + first, end - first)
+            n_known = keep_known(keys + first, end - first)
             self.counter.count(first_row + document, keys + first, n_known)
             first = end
         return 0
 
     cdef bint is_bloated(self) noexcept:
         return self.reader.tokens.footprint() + self.reader.spare.footprint() > MAX_IDLE_BYTES
+
+
+cdef inline Py_ssize_t keep_known(u32* keys, size_t n_keys) except -1 nogil:
+    """Close up the keys other than NO_ID, without a branch, and return how many."""
+    cdef size_t i, n_kept = 0
+    cdef u32 key
+    for i in range(n_keys):
+        poll(i)
+        keys[n_kept] = key = keys[i]
+        n_kept += key != NO_ID
+    return n_kept
 
 
 @cython.final

@@ -52,9 +52,9 @@ class ConfiguredEstimator(Estimator):
         if not isinstance(config, Config):
             raise checks.refuse("config", "a Config", config)
         settings = config.to_keywords()
-        implied = Config().to_keywords(), cls._base_config.to_keywords()
+        implied = [*Config().to_keywords().items(), *cls._base_config.to_keywords().items()]
         for name, value in settings.items():
-            if name not in cls._declared and all((name, value) not in d.items() for d in implied):
+            if name not in cls._declared and repr((name, value)) not in map(repr, implied):
                 raise ParameterError(f"{cls.__name__} has no setting {name!r}.")
         if settings["dtype"] is None:
             del settings["dtype"]

@@ -17,6 +17,9 @@ def to_sklearn(ours: Any, exact: bool) -> Any:
     name = next((c.__name__ for c in type(ours).__mro__ if c.__name__ in _CLASS_NAMES), None)
     if name is None:
         raise ParameterError(f"scikit-learn has no counterpart of {type(ours).__name__}.")
+    stock = next(c for c in type(ours).__mro__ if c.__module__.startswith("tfidf_cy."))
+    if type(ours).transform is not getattr(stock, "transform", None):
+        raise ParameterError(f"{type(ours).__name__} overrides transform, which cannot be moved.")
     theirs = getattr(sklearn_text, name)()
     parameters = {key: getattr(ours, key) for key in theirs.get_params()}
     if name == "TfidfTransformer":
