@@ -1,6 +1,6 @@
 """Runs numbered tasks on threads that live for one call, the calling thread among them.
 
-No thread or lock outlives the call, so a fork finds nothing to inherit.
+There is no pool and no lock that outlives the call, so a fork finds nothing to inherit.
 """
 
 from cpython.exc cimport PyErr_CheckSignals
@@ -66,6 +66,8 @@ cdef class Job:
     cdef size_t next_task
     cdef size_t n_tasks
     cdef bint cancelled
+    cdef list idle_workers
+    cdef list helpers  # a lock for each thread that has taken a worker, held until it is done
     cdef dict errors  # by task, so that the one reported does not depend on timing
 
     cdef int work(self, Worker worker, bint check_signals) except -1:
@@ -95,10 +97,16 @@ cdef class Job:
             self.errors[INTERRUPT] = error
         return 0
 
-    def help(self, Worker worker, finished):
+    def help(self):
+        """On a busy machine a thread may start after the work is done. No one waits for it."""
+        helper_thread.job = self
+        finished = allocate_lock()
+        finished.acquire()
+        if not self.idle_workers:  # from this test to the pop, the GIL is never given up
+            return
+        self.helpers.append(finished)
         try:
-            helper_thread.job = self
-            self.work(worker, False)
+            self.work(self.idle_workers.pop(), False)
         finally:
             finished.release()
 
@@ -112,22 +120,19 @@ cdef class Job:
 
 
 cdef int run_tasks(list workers, size_t n_tasks) except -1:
-    """Share out the tasks. Every thread has stopped by the time this returns or raises."""
+    """Share out the tasks. All work has stopped by the time this returns or raises."""
     cdef Job job = Job()
-    job.n_tasks, job.errors = n_tasks, {}
-    helpers = []
+    job.n_tasks, job.errors, job.idle_workers, job.helpers = n_tasks, {}, workers[1:], []
     try:
-        for worker in workers[1:]:
-            finished = allocate_lock()
-            finished.acquire()
+        for _ in range(1, len(workers)):
             try:
-                start_new_thread(job.help, (worker, finished))
+                start_new_thread(job.help, ())
             except RuntimeError:  # out of threads: those already running share the work
                 break
-            helpers.append(finished)
         job.work(workers[0], True)
     finally:
-        for finished in helpers:
+        job.idle_workers = None
+        for finished in job.helpers:
             job.wait(finished)
     if job.errors:
         try:
