@@ -9,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 DEFAULT_IMAGE = Path(__file__).parent.parent / "docs" / "images" / "speed.svg"
-ALL_THREADS, ONE_THREAD = "#1f5fa8", "#a9c7e8"
+SERIES = (("batch", "all threads", "#1f5fa8", 0.21), ("one thread", "one thread", "#a9c7e8", -0.21))
 
 
 def ratios(rows: list[dict[str, Any]], kind: str) -> dict[str, float]:
@@ -19,15 +19,18 @@ def ratios(rows: list[dict[str, Any]], kind: str) -> dict[str, float]:
 
 
 def draw(report: dict[str, Any]) -> Figure:
-    threaded, single = ratios(report["rows"], "batch"), ratios(report["rows"], "one thread")
+    threaded = ratios(report["rows"], "batch")
     names = sorted(threaded, key=threaded.__getitem__)
-    figure = Figure(figsize=(7.5, 1.3 + 0.3 * len(names)), layout="constrained")
+    figure = Figure(figsize=(7.5, 1.3 + 0.34 * len(names)), layout="constrained")
     axes = figure.subplots()
-    bars = axes.barh(names, [threaded[n] for n in names], color=ALL_THREADS, label="all threads")
-    axes.barh(names, [single[n] for n in names], 0.3, color=ONE_THREAD, label="one thread")
-    for bar, name in zip(bars, names, strict=True):
-        label = f" {threaded[name]:.{0 if threaded[name] >= 10 else 1}f}×"
-        axes.text(max(threaded[name], single[name]), bar.get_center()[1], label, va="center")
+    for kind, legend, color, offset in SERIES:
+        by_name = ratios(report["rows"], kind)
+        values = [by_name[name] for name in names]
+        places = [place + offset for place in range(len(names))]
+        bars = axes.barh(places, values, 0.42, color=color, label=legend)
+        labels = [f"{value:.{0 if value >= 10 else 1}f}×" for value in values]
+        axes.bar_label(bars, labels, padding=3, fontsize=8)
+    axes.set_yticks(range(len(names)), names)
     setting = report["setting"]
     axes.set_title(f"Times as fast as scikit-learn {setting['scikit-learn']}", loc="left")
     axes.set_xlabel(f"From a list of texts to a CSR matrix; {setting['processor']}")

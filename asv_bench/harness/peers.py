@@ -90,7 +90,9 @@ class PolarsTfidf:
             pattern = r"\S+"
         words = frame.with_columns(term.str.extract_all(pattern)).explode("term").drop_nulls()
         if analyzer == "char_wb":
-            return pl.concat(self._windows(words.with_columns(" " + term + " "), n) for n in sizes)
+            return pl.concat(
+                self._windows(words.with_columns(term=" " + term + " "), n) for n in sizes
+            )
         if high == 1:
             return words
         separator, words = self.settings.get("ngram_separator", " "), words.collect().lazy()
