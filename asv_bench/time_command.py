@@ -1,6 +1,6 @@
 """Times `tfidf-cy fit` on large Parquet and JSON Lines files, beside its reader and the library.
 
-    python asv_bench/time_command.py CORPUS_FOLDER
+    python asv_bench/time_command.py --corpus FOLDER
 
 The folder holds commits.jsonl.gz, with the documents under `text`. The command is timed as a whole
 process, start-up included. The reader (pyarrow, the file's text column into memory) and the library
@@ -13,7 +13,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -22,6 +21,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet
+from harness.timing import best_times
 from scipy.sparse import load_npz, save_npz
 
 from tfidf_cy import TfidfVectorizer
@@ -44,25 +44,20 @@ def write_matrix(path: Path, matrix: Any) -> None:
         os.fsync(file.fileno())
 
 
-def best_of(n_runs: int, work: Callable[[], Any]) -> tuple[float, Any]:
-    seconds = []
-    for _ in range(n_runs):
-        result = None  # so that two are never held at once
-        started = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - started)
-    return min(seconds), result
-
-
 def compare(path: Path, read: Callable[[Path], Any], n_runs: int) -> None:
     output = path.with_name("X.npz")
     command = [sys.executable, "-m", "tfidf_cy", "fit", str(path)]
     run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
-    reader, table = best_of(n_runs, partial(read, path))
-    library, matrix = best_of(n_runs, partial(TfidfVectorizer().fit_transform, table))
-    disk, _ = best_of(n_runs, partial(write_matrix, output, matrix))
-    plain, _ = best_of(n_runs, partial(run, command))
-    writing, _ = best_of(n_runs, partial(run, [*command, "--matrix", str(output)]))
+    table = read(path)
+    matrix = TfidfVectorizer().fit_transform(table)
+    reader, library, disk, plain, writing = best_times(
+        partial(read, path),
+        partial(TfidfVectorizer().fit_transform, table),
+        partial(write_matrix, path.with_name("direct.npz"), matrix),
+        partial(run, command),
+        partial(run, [*command, "--matrix", str(output)]),
+        runs=n_runs,
+    )
     if (load_npz(output) != matrix).nnz:
         raise SystemExit(f"The command's matrix for {path.name} is not the library's.")
     parts = reader + library
@@ -77,7 +72,7 @@ def compare(path: Path, read: Callable[[Path], Any], n_runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("corpus", type=Path, help="a folder that holds commits.jsonl.gz")
+    parser.add_argument("--corpus", type=Path, required=True, help="has commits.jsonl.gz")
     parser.add_argument("--copies", type=int, default=10, help="times to repeat the corpus")
     parser.add_argument("--runs", type=int, default=3, help="runs to take the best of")
     arguments = parser.parse_args()

@@ -18,7 +18,7 @@ from tfidf_cy.cli.errors import InputError
 from tfidf_cy.cli.readers.base import Chunk, Reading, choose_columns, require_pyarrow
 from tfidf_cy.cli.readers.streams import decoded_lines, opened, undecodable
 
-BLOCK_BYTES = 2**23
+BLOCK_BYTES = 2**21  # small enough to stay in cache between reading and parsing
 _BLOCK_LINES = 10_000  # where the text must be recoded first
 _SAMPLE_RECORDS = 1000  # their keys are the columns
 _LARGEST_ARROW_BLOCK = 2**31 - 1

@@ -13,7 +13,7 @@ from tfidf_cy.cli.readers.base import Chunk, Reading, choose_columns, require_py
 from tfidf_cy.cli.readers.streams import opened, undecodable
 
 BATCH_ROWS = 16_384
-_BATCH_BYTES = 2**23
+_BATCH_BYTES = 2**22
 _BUFFER_BYTES = 2**20  # without a buffer, a whole row group's column is read at once
 
 

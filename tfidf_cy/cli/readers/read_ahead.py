@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tfidf_cy.cli.readers.base import Chunk
 
-_DEPTH = 4  # chunks of some megabytes each: about one batch of the library's
+_DEPTH = 8  # chunks of a few megabytes each: about one batch of the library's
 
 
 def read_ahead(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
