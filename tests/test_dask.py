@@ -89,6 +89,7 @@ def cluster():
         ) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
+        client.amm.stop()  # it drops idle copies by the clock, and tests count copies
         yield client
 
 
@@ -309,9 +310,6 @@ def test_an_entry_point_plugin_is_loaded_once_a_worker(client, tmp_path, monkeyp
     folder = install_plugin(tmp_path, "backwards", PLUGIN)
     monkeypatch.syspath_prepend(folder)
     vec, texts = TfidfVectorizer(tokenizer="backwards"), bag(npartitions=40)
-    with pytest.raises(PluginError, match=r"missing plugin 'backwards'. Install backwards"):
-        fit(vec, texts)
-
     client.run(lambda: sys.path.append(folder))
     logs = [tmp_path / f"made-{pid}" for pid in client.run(os.getpid).values()]
 
@@ -324,6 +322,12 @@ def test_an_entry_point_plugin_is_loaded_once_a_worker(client, tmp_path, monkeyp
 
     assert 0 < most_made_by_a_worker(texts) <= 2 * most_made_by_a_worker(bag(npartitions=1))
     assert "xif" in vec.vocabulary_
+
+
+def test_a_plugin_that_the_workers_lack_is_named(client, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(install_plugin(tmp_path, "absent", PLUGIN))
+    with pytest.raises(PluginError, match=r"missing plugin 'absent'. Install absent"):
+        fit(TfidfVectorizer(tokenizer="absent"), bag())
 
 
 def test_a_worker_whose_plugin_differs_is_refused(client, tmp_path, monkeypatch):

@@ -53,6 +53,7 @@ def files(monkeypatch, tmp_path):
 @each_vectorizer
 @settings(max_examples=settings().max_examples // 3)
 @given(corpora)
+@pytest.mark.slow
 def test_a_spilled_stream_equals_a_list(kind, settings, corpus):
     expected = outcome(lambda: kind(**settings).fit(corpus))
     with pytest.MonkeyPatch.context() as patch:
@@ -68,6 +69,7 @@ def test_ids_partly_in_memory_and_partly_on_disk_equal_a_list(kind, settings, fi
 
 
 @pytest.mark.parametrize("n_threads", [1, 3])
+@pytest.mark.slow
 def test_batches_large_enough_for_threads_spill_exactly(n_threads, files, monkeypatch):
     corpus, vec = make_corpus(20_000), TfidfVectorizer(ngram_range=(1, 3), min_df=2)
     expected = fingerprint(vec.fit(corpus))
@@ -119,8 +121,9 @@ class Document(str):
 
 @pytest.mark.parametrize("settings", [{}, {"ngram_range": (1, 2)}, {"vocabulary": ["fix"]}])
 @pytest.mark.parametrize("method", ["fit", "partial_fit", "count_terms"])
+@pytest.mark.slow
 def test_documents_are_not_kept(method, settings):
-    """Of 64 MB, no more than two batches of 16 MB are alive at once."""
+    """Of 64 MB, no more than two batches of 8 MB are alive at once."""
     watched, n_alive = [], []
 
     def stream():
@@ -132,7 +135,7 @@ def test_documents_are_not_kept(method, settings):
 
     result = getattr(TfidfVectorizer(**settings), method)(stream())
     assert len(watched) == 32
-    assert max(n_alive) <= 16
+    assert max(n_alive) <= 8
     assert not any(reference() for reference in watched), result
 
 
@@ -177,6 +180,7 @@ def test_batches_are_the_rows_of_one_transform(vec, container, batch_size):
     assert list(map(bits, blocks)) == list(map(bits, expected))
 
 
+@pytest.mark.slow
 def test_a_block_may_span_several_of_the_engines_batches():
     corpus = [document.ljust(6 << 20) for document in CORPUS[:9]]
     vec = TfidfVectorizer().fit(CORPUS)

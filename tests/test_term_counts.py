@@ -40,6 +40,7 @@ def small_batches(request, monkeypatch):
 @each_vectorizer
 @a_third_of_the_examples
 @given(splits())
+@pytest.mark.slow
 def test_any_split_in_any_order_equals_one_fit(kind, settings, split):
     corpus, parts = split
     counts = [through_pickle(kind(**settings).count_terms(part)) for part in parts]
