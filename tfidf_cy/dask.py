@@ -44,7 +44,7 @@ __all__ = ["count_terms", "fit", "transform"]
 AnyVectorizer = Vectorizer | UnionVectorizer
 V = TypeVar("V", bound=AnyVectorizer)
 
-FAN_IN = 4  # counts added by one task: more means fewer passes over the terms, but more memory
+FAN_IN = 4  # counts added by one task: more means less data to move, but more memory
 _IN_PARTITION = "This is in partition {}, and rows count from its start."
 
 # Dask places and spills results by their size.
@@ -240,7 +240,7 @@ def _count_documents(vectorizer: Vectorizer, source: Any) -> TermCounts:
 
 
 def _add_counts(*parts: list[TermCounts]) -> list[TermCounts]:
-    return [TermCounts.sum(of_block, n_threads=1) for of_block in zip(*parts, strict=True)]
+    return [TermCounts.sum(of_block) for of_block in zip(*parts, strict=True)]
 
 
 def _transform_partition(parcel: _Parcel, partition: Any, index: int, kind: type) -> Matrix:

@@ -1,11 +1,15 @@
 """Counts a stream of documents, or many calls' worth, in bounded memory and without pruning."""
 
+import numpy as np
+
+from tfidf_cy._core.splice import take
 from tfidf_cy._engine.analyzer import Analyzer
 from tfidf_cy._engine.candidates import find_candidates
 from tfidf_cy._engine.corpus import Corpus
 from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.locks import ForkSafeLock
 from tfidf_cy._engine.spellings import combine
+from tfidf_cy._engine.term_arrays import in_text_order, narrowed
 from tfidf_cy._engine.term_counts import TermCounts, require_same_settings, term_settings
 
 PENDING_BYTES = 64 << 20  # of word ids, past which they are summed up and dropped
@@ -52,17 +56,17 @@ class Accumulator:
 
 def _add_up(counted: TermCounts | None, corpus: Corpus) -> TermCounts:
     latest = _count(corpus)
-    return latest if counted is None else TermCounts.sum([counted, latest], corpus.n_threads)
+    return latest if counted is None else counted + latest
 
 
 def _count(corpus: Corpus) -> TermCounts:
     found = find_candidates(corpus, None, keep_ids=True)
+    order = in_text_order(found.terms, np.flatnonzero(found.document_frequency), corpus.n_threads)
     return TermCounts(
         term_settings(corpus.analyzer.options),
         corpus.n_documents,
-        found.terms,
-        found.document_frequency,
-        found.counts,
+        take(found.terms, order, corpus.n_threads),
+        narrowed(found.document_frequency).take(order),
+        narrowed(found.counts).take(order),
         found.spellings and combine([found.spellings]),
-        corpus.n_threads,
     )

@@ -44,4 +44,4 @@ def with_drop_label(labels: NDArray[np.int32]) -> NDArray[np.int32]:
 
 def narrowed(counts: NDArray[np.integer]) -> NDArray[np.integer]:
     """In the smallest unsigned type that holds them."""
-    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
+    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))), copy=False)

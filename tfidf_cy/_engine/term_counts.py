@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_cy._checks import is_code
-from tfidf_cy._core.splice import take
-from tfidf_cy._core.terms import Terms, concatenate
+from tfidf_cy._core.merging import merge
+from tfidf_cy._core.terms import Terms
 from tfidf_cy._engine.spellings import Spellings, combine
-from tfidf_cy._engine.term_arrays import add_up, distinct, in_text_order, narrowed
+from tfidf_cy._engine.term_arrays import narrowed
 from tfidf_cy.errors import ParameterError
 from tfidf_cy.options import READING_SETTINGS, AnalysisOptions
 
@@ -44,14 +44,13 @@ class TermCounts:
         document_frequency: NDArray[np.integer],
         counts: NDArray[np.integer],
         spellings: Spellings | None,
-        n_threads: int | None = 1,
     ) -> None:
-        order = in_text_order(terms, np.flatnonzero(document_frequency), n_threads)
+        """The terms are distinct and in code-point order."""
         self.settings = settings
         self.n_documents = n_documents
-        self.packed_terms = take(terms, order, n_threads)
-        self._document_frequency = narrowed(document_frequency)[order]
-        self._counts = narrowed(counts)[order]
+        self.packed_terms = terms
+        self._document_frequency = narrowed(document_frequency)
+        self._counts = narrowed(counts)
         self.spellings = spellings
 
     @property
@@ -88,33 +87,39 @@ class TermCounts:
         )
 
     def __add__(self, other: "TermCounts") -> "TermCounts":
-        return TermCounts.sum([self, other]) if isinstance(other, TermCounts) else NotImplemented
+        if not isinstance(other, TermCounts):
+            return NotImplemented
+        require_same_settings(self.settings, other.settings)
+        terms, ours, theirs = merge(self.packed_terms, other.packed_terms)
+
+        def added(mine: NDArray[np.integer], others: NDArray[np.integer]) -> NDArray[np.integer]:
+            most = int(mine.max(initial=0)) + int(others.max(initial=0))
+            totals = np.zeros(len(terms), np.min_scalar_type(most))
+            totals[ours] = mine
+            totals[theirs] += others
+            return totals
+
+        return TermCounts(
+            self.settings,
+            self.n_documents + other.n_documents,
+            terms,
+            added(self._document_frequency, other._document_frequency),
+            added(self._counts, other._counts),
+            self.spellings and other.spellings and combine([self.spellings, other.spellings]),
+        )
 
     def __radd__(self, other: int) -> "TermCounts":
         """For the 0 that the built-in `sum` starts from."""
         return self if other == 0 else NotImplemented
 
     @staticmethod
-    def sum(parts: Iterable["TermCounts"], n_threads: int | None = None) -> "TermCounts":
-        """Add many at once, which is faster than two at a time."""
+    def sum(parts: Iterable["TermCounts"]) -> "TermCounts":
+        """Add many in a balanced tree, which is faster than one after another."""
         listed = list(parts)
         if not listed:
             raise ParameterError("There are no TermCounts to add.")
-        if len(listed) == 1:
-            return listed[0]
-        for part in listed:
-            require_same_settings(listed[0].settings, part.settings)
-        terms, ids = distinct(concatenate(part.packed_terms for part in listed))
-        spellings = [part.spellings for part in listed if part.spellings is not None]
-        return TermCounts(
-            listed[0].settings,
-            sum(part.n_documents for part in listed),
-            terms,
-            add_up(ids, np.concatenate([p.document_frequency for p in listed]), len(terms)),
-            add_up(ids, np.concatenate([p.counts for p in listed]), len(terms)),
-            combine(spellings) if spellings else None,
-            n_threads,
-        )
+        half = len(listed) // 2
+        return TermCounts.sum(listed[:half]) + TermCounts.sum(listed[half:]) if half else listed[0]
 
 
 def term_settings(options: AnalysisOptions) -> dict[str, Any]:
