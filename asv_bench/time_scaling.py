@@ -139,7 +139,7 @@ def sizes(job: Job) -> None:
 
 def peak_of_sum(parts: list[TermCounts]) -> int:
     """With the parts themselves."""
-    return added_peak(partial(TermCounts.sum, parts, 1)) + sum(part.nbytes for part in parts)
+    return added_peak(partial(TermCounts.sum, parts)) + sum(part.nbytes for part in parts)
 
 
 @contextmanager
