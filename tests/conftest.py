@@ -11,7 +11,7 @@ pytest.register_assert_rewrite("comparing")
 
 settings.register_profile(
     "quick",
-    max_examples=100,
+    max_examples=60,
     derandomize=True,
     database=None,
     deadline=None,

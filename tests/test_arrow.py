@@ -201,7 +201,7 @@ def test_a_capsule_that_was_already_read():
 
 def test_a_streams_chunks_live_while_threads_read_them_and_no_longer():
     documents = zipf_corpus(3000)
-    documents[1500] += " " * (17 << 20)  # which ends a batch in the middle of a chunk
+    documents[1500] += " " * (9 << 20)  # which ends a batch in the middle of a chunk
     gc.collect()
     allocated = pa.total_allocated_bytes()
     vec = TfidfVectorizer(n_threads=3)

@@ -66,7 +66,7 @@ def test_a_missing_value_is_an_error_or_empty_but_never_a_word(missing, settings
 @pytest.mark.parametrize("container", [list, iter])
 @pytest.mark.parametrize("method", ["fit", "transform"])
 def test_the_first_bad_row_is_named_among_many_batches_and_threads(bad, container, method):
-    documents = [" " * (17 << 20), *["fix bug " * 10] * 9000]
+    documents = [" " * (9 << 20), *["fix bug " * 10] * 9000]
     documents[4321] = documents[8000] = bad
     vec = CountVectorizer(n_threads=3).fit(DOCUMENTS)
     with pytest.raises(TfidfError, match=r"row 4321\b"):

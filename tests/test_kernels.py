@@ -20,7 +20,7 @@ from tfidf_cy._core.terms import Terms
 from tfidf_cy._core.vocabulary import Vocabulary
 
 TASK_BYTES = 32 << 10
-BATCH_BYTES = 16 << 20
+BATCH_BYTES = 8 << 20
 TASKS_PER_THREAD = 3
 
 WORKLOADS = {

@@ -57,8 +57,7 @@ def test_the_methods_and_fitted_attributes_are_scikit_learns(name):
     theirs = getattr(sklearn_text, name)().fit(data)
     ours.fit(data)
     public = [key for key in dir(theirs) if key[0] != "_" and hasattr(theirs, key)]
-    routing = {"get_metadata_routing", "set_transform_request"}
-    assert {key for key in public if not hasattr(ours, key)} <= routing
+    assert [key for key in public if not hasattr(ours, key)] == []
     for method in ("fit", "transform"):
         arguments = [list(inspect.signature(getattr(e, method)).parameters) for e in (ours, theirs)]
         assert arguments[0] == arguments[1]
@@ -128,6 +127,15 @@ def test_metadata_routing():
 
     with sklearn.config_context(enable_metadata_routing=True):
         np.testing.assert_allclose(*with_both(probabilities))
+
+
+def test_a_request_for_copy_is_routed_after_a_clone():
+    counts = sparse.csr_matrix(COUNTS, dtype=float)
+    with sklearn.config_context(enable_metadata_routing=True):
+        transformer = tfidf_cy.TfidfTransformer().set_transform_request(copy=True)
+        pipeline = clone(make_pipeline(transformer)).fit(counts)
+        assert pipeline.transform(counts) is not counts
+        assert pipeline.transform(counts, copy=False) is counts
 
 
 @every_class
