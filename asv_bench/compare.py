@@ -17,7 +17,7 @@ from pathlib import Path
 from benchmarks.workloads import WORKLOADS
 from harness.agreement import Disagreement
 from harness.measurements import Measurement, Measurements
-from harness.rows import TITLES, Row
+from harness.rows import TITLES, Row, skipped
 from harness.tables import print_header, print_row
 
 PACKAGES = ("tfidf-cy", "scikit-learn", "numpy", "scipy")
@@ -56,6 +56,8 @@ def measure(options: argparse.Namespace) -> Iterator[Row]:
             yield from measurement()
         except Disagreement as error:
             yield Row("check", name, "wrong", note=str(error))
+        except FileNotFoundError as error:  # a folder need not hold every corpus
+            yield skipped("input", name, f"there is no {error.filename!r}")
 
 
 def main() -> int:

@@ -55,6 +55,8 @@ def main() -> int:
     parser.add_argument("--max-size", type=int, default=max(SIZES), metavar="DOCUMENTS")
     parser.add_argument("--flagged", action="store_true", help="print only the flagged cases")
     options = parser.parse_args()
+    if options.corpus and not options.corpus.is_dir():
+        parser.error(f"{str(options.corpus)!r} is not a folder")
     cases = [
         case
         for case in Cases(options.corpus)
@@ -67,7 +69,10 @@ def main() -> int:
     results = []
     for number, case in enumerate(cases, 1):
         print(f"{number}/{len(cases)} {case.name} {case.size:,}", file=sys.stderr)
-        results.append(measure(case))
+        try:
+            results.append(measure(case))
+        except FileNotFoundError as error:  # a folder need not hold every corpus
+            print(f"skipped: there is no {error.filename!r}", file=sys.stderr)
 
     print_header("Case", "Documents", "tfidf_cy", "scikit-learn", "Ratio", "Flag")
     for result in sorted(results, key=lambda result: result.ratio):
