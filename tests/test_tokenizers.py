@@ -128,7 +128,7 @@ def test_software_refuses_bad_options_by_name(options):
 def test_software_gives_only_whole_characters_of_the_text(text, whole, placeholders, punctuation):
     options = {"keep_identifiers": whole, "placeholders": placeholders, "punctuation": punctuation}
     vec = CountVectorizer(tokenizer="software", tokenizer_options=options)
-    for token in vec.build_tokenizer()(text):
+    for token in vec.set_params(lowercase=False).build_tokenizer()(text):
         assert token
         assert token in text.replace("’", "'") or re.fullmatch("<[a-z]+>", token)
 

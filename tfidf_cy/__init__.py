@@ -1,5 +1,8 @@
 """Text to TF-IDF features, with scikit-learn's results, compiled with Cython."""
 
+from importlib import import_module
+from types import ModuleType
+
 from tfidf_cy import plugins
 from tfidf_cy._engine.term_counts import TermCounts
 from tfidf_cy.config import Config
@@ -58,3 +61,10 @@ __all__ = [
     "strip_tags",
     "top_terms",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`tfidf_cy.dask` and `tfidf_cy.testing` are imported when first used."""
+    if name not in ("dask", "testing"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.{name}")

@@ -213,16 +213,18 @@ class JsonObject(Mapping[str, Any]):
     """An immutable, hashable mapping of JSON values."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self._text = json.dumps(dict(values), sort_keys=True, allow_nan=False)
+        self._texts = {
+            key: json.dumps(values[key], sort_keys=True, allow_nan=False) for key in sorted(values)
+        }
 
     def __getitem__(self, key: str) -> Any:
-        return json.loads(self._text)[key]
+        return json.loads(self._texts[key])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict(json.loads(self._text)))
+        return iter(self._texts)
 
     def __len__(self) -> int:
-        return len(json.loads(self._text))
+        return len(self._texts)
 
     def __hash__(self) -> int:
         return hash(tuple(self))

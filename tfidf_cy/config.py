@@ -100,15 +100,19 @@ def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
 
     try:
         table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-        settings = {
-            name: None if value == "none" else value for name, value in _flatten(table).items()
-        }
+        settings = _flatten(_with_nones(table))
         Config().replace(**settings)
     except UnicodeDecodeError as error:
         raise ParameterError(f"{os.fspath(path)}: TOML must be saved as UTF-8 ({error}).") from None
     except (tomllib.TOMLDecodeError, ParameterError) as error:
         raise ParameterError(f"{os.fspath(path)}: {error}") from None
     return settings
+
+
+def _with_nones(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_nones(item) for key, item in value.items()}
+    return None if value == "none" else value
 
 
 def _flatten(settings: Mapping[str, Any]) -> dict[str, Any]:

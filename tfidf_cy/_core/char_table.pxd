@@ -1,11 +1,7 @@
 cimport cython
 
+from tfidf_cy._core.atomics cimport ACQUIRE, load_pointer
 from tfidf_cy._core.types cimport u8, u32, unlikely
-
-
-cdef extern from * nogil:
-    const int ACQUIRE "__ATOMIC_ACQUIRE"
-    const u8* load_page "__atomic_load_n"(const u8** page, int order)
 
 
 cdef enum:
@@ -24,7 +20,7 @@ cdef class CharTable:
 
 
 cdef inline const u8* look_up(CharTable table, u32 code_point) except NULL nogil:
-    cdef const u8* page = load_page(&table.pages[code_point // PAGE_SIZE], ACQUIRE)
+    cdef const u8* page = load_pointer(&table.pages[code_point // PAGE_SIZE], ACQUIRE)
     if unlikely(page == NULL):
         page = table.learn(code_point // PAGE_SIZE)
     return page + code_point % PAGE_SIZE * table.entry_size

@@ -5,9 +5,7 @@ So the kernels ship no Unicode data, and always agree with the running interpret
 
 cimport cython
 
-cdef extern from * nogil:
-    const int RELEASE "__ATOMIC_RELEASE"
-    void publish_page "__atomic_store_n"(const u8** page, const u8* entries, int order)
+from tfidf_cy._core.atomics cimport RELEASE, store_pointer
 
 
 @cython.final
@@ -27,5 +25,5 @@ cdef class CharTable:
         if <size_t>len(entries) != PAGE_SIZE * self.entry_size:
             raise ValueError(f"each entry must have {self.entry_size} bytes")
         entries = self.page_owners.setdefault(page, entries)  # another thread may have been first
-        publish_page(&self.pages[page], entries, RELEASE)
+        store_pointer(&self.pages[page], entries, RELEASE)
         return entries

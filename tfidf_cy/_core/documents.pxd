@@ -52,6 +52,10 @@ cdef class Intake:
 cdef int append_str(Buffer buffer, object text) except -1
 
 
+cdef inline int unit_size(Encoding encoding) noexcept nogil:
+    return 4 if encoding == UCS4 else 2 if encoding == UCS2 else 1
+
+
 cdef inline size_t task_start(Batch batch, size_t task) noexcept nogil:
     """The first document of a task. The task after the last starts at the batch's end."""
     if task == batch.task_starts.size:

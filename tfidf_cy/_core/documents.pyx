@@ -95,10 +95,6 @@ cdef class Batch:
         return heads
 
 
-cdef inline int unit_size(Encoding encoding) noexcept:
-    return 4 if encoding == UCS4 else 2 if encoding == UCS2 else 1
-
-
 cdef size_t head_length(const Text* text, bint first_line, size_t max_chars) noexcept:
     cdef size_t index, n_chars = 0
     cdef u32 unit

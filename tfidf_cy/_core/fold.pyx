@@ -12,7 +12,7 @@ from libc.string cimport memcpy, memset
 
 from tfidf_cy._core.buffers cimport Buffer, extend, room, scratch
 from tfidf_cy._core.char_table cimport look_up
-from tfidf_cy._core.documents cimport LATIN1, PACKED, UCS2, UCS4, UTF8, append_str
+from tfidf_cy._core.documents cimport LATIN1, PACKED, UCS2, UCS4, UTF8, append_str, unit_size
 from tfidf_cy._core.parallel cimport POLL_STEPS, poll, poll_after
 from tfidf_cy._core.tokens cimport current_row
 from tfidf_cy._core.types cimport Span, u8, u32, unlikely
@@ -124,11 +124,7 @@ cdef class Folder:
             data = PyBytes_FromStringAndSize(<const char*>text.data, text.length)
             document = self.decode(data, current_row(tokens))
         else:
-            document = PyUnicode_FromKindAndData(
-                4 if text.encoding == UCS4 else 2 if text.encoding == UCS2 else 1,
-                text.data,
-                text.length,
-            )
+            document = PyUnicode_FromKindAndData(unit_size(text.encoding), text.data, text.length)
         return append_str(tokens.text, self.preprocess(document))
 
 

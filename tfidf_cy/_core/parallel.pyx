@@ -9,10 +9,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 import os
 from _thread import _local, allocate_lock, start_new_thread
 
-cdef extern from * nogil:
-    const int RELAXED "__ATOMIC_RELAXED"
-    size_t fetch_add "__atomic_fetch_add"(size_t* counter, size_t step, int order)
-    void store "__atomic_store_n"(size_t* counter, size_t value, int order)
+from tfidf_cy._core.atomics cimport RELAXED, add_to_counter, store_counter
 
 # With fewer tasks than this to each, a thread costs more to start than it saves.
 cdef size_t TASKS_PER_THREAD = 3
@@ -76,7 +73,7 @@ cdef class Job:
         try:
             with nogil:
                 while True:
-                    task = fetch_add(&self.next_task, 1, RELAXED)
+                    task = add_to_counter(&self.next_task, 1, RELAXED)
                     if task >= self.n_tasks:
                         break
                     worker.run(task)
@@ -89,7 +86,7 @@ cdef class Job:
 
     cdef int fail(self, size_t task, error) except -1:
         """Start no more tasks. Running ones finish, unless the error is an interrupt."""
-        store(&self.next_task, self.n_tasks, RELAXED)
+        store_counter(&self.next_task, self.n_tasks, RELAXED)
         if isinstance(error, Exception):
             self.errors[task] = error
         elif not self.cancelled:

@@ -11,6 +11,10 @@ from tfidf_cy._core.streams cimport Ids, Piece, Relabelling, Stream, ids_of, pie
 from tfidf_cy._core.tally cimport Tally, tally
 from tfidf_cy._core.types cimport AHEAD, NO_ID, prefetch, u32
 
+cdef object TALLY_FIELDS = np.dtype(
+    [("count", np.int64), ("n_documents", np.uint32), ("last_row_plus_one", np.uint32)]
+)
+
 
 cdef struct Level:
     void* stream  # a Stream and its Relabelling, borrowed for one call
@@ -144,6 +148,7 @@ cdef class TallyReplay(Replay):
         cdef TallyWorker worker
         n_documents, counts = np.zeros((2, self.n_labels), np.int64)
         for worker in self.workers:
-            counts += np.frombuffer(worker.tallies, np.int64)[::2]
-            n_documents += np.frombuffer(worker.tallies, np.uint32)[2::4]
+            tallies = np.frombuffer(worker.tallies, TALLY_FIELDS)
+            n_documents += tallies["n_documents"]
+            counts += tallies["count"]
         return n_documents, counts

@@ -5,6 +5,7 @@ Text becomes a bit a byte, and the tokens' edges are where the bits change.
 
 cimport cython
 
+from tfidf_cy._core.atomics cimport RELAXED, load_byte, store_byte
 from tfidf_cy._core.buffers cimport room, scratch
 from tfidf_cy._core.char_table cimport PAGE_SIZE, CharTable, look_up
 from tfidf_cy._core.parallel cimport POLL_STEPS, poll, poll_after
@@ -13,11 +14,6 @@ from tfidf_cy._core.simd cimport classify, find_edges
 from tfidf_cy._core.tokens cimport Tokens, add_span
 from tfidf_cy._core.types cimport Span, load_u64, trailing_zeros, u8, u32, u64, unlikely
 from tfidf_cy._core.utf8 cimport char_width, decode_char
-
-cdef extern from * nogil:
-    const int RELAXED "__ATOMIC_RELAXED"
-    u8 load_byte "__atomic_load_n"(const u8* address, int order)
-    void store_byte "__atomic_store_n"(u8* address, u8 value, int order)
 
 
 cdef enum Membership:

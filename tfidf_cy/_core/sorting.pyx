@@ -165,4 +165,7 @@ def argsort(Terms terms not None, n_threads=None):
     for sorter in workers:
         sorter.tasks = <Range*>tasks.data
     run_tasks(workers, tasks.size)
-    return np.frombuffer(records, np.uint32)[2:4 * count:4].astype(np.int64)
+    cdef Buffer order = Buffer(sizeof(u64), count)
+    for i in range(count):
+        (<u64*>order.data)[i] = sorter.records[i].index
+    return np.frombuffer(order, np.int64)

@@ -10,7 +10,8 @@ from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.locks import ForkSafeLock
 from tfidf_cy._engine.spellings import combine
 from tfidf_cy._engine.term_arrays import in_text_order, narrowed
-from tfidf_cy._engine.term_counts import TermCounts, require_same_settings, term_settings
+from tfidf_cy._engine.term_counts import TermCounts
+from tfidf_cy._engine.term_settings import require_same_settings, term_settings
 
 PENDING_BYTES = 64 << 20  # of word ids, past which they are summed up and dropped
 

@@ -70,6 +70,9 @@ class Analyzer:
     def tokenize(self, text: Any) -> Any:
         return self.splitter.function(text)
 
+    def tokenize_and_lower(self, text: Any) -> list[str]:
+        return list(map(self.lower or str, self.tokenize(text)))
+
     def match_form(self, word: str) -> str:
         """A user's stop word or term, in the Unicode form that the text will have."""
         if word.isascii() or self.preprocess.strip_accents:  # which leaves text decomposed

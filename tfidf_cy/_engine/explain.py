@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from tfidf_cy._engine.analyzer import Analyzer
+from tfidf_cy._engine.decoding import missing_name
 from tfidf_cy.tokenizers.words import word_scanner
 
 
 def dropped_words(analyzer: Analyzer, document: object) -> Iterator[tuple[str, str]]:
     """Each distinct word that the analysis drops, with the reason."""
-    if not analyzer.makes_words:
+    if not analyzer.makes_words or missing_name(document):
         return
     options = analyzer.options
     text = (options.preprocessor or analyzer.preprocess)(

@@ -16,7 +16,8 @@ from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.model import Model
 from tfidf_cy._engine.selection import Selector
 from tfidf_cy._engine.term_arrays import add_up, distinct, labels_for
-from tfidf_cy._engine.term_counts import TermCounts, require_same_settings, term_settings
+from tfidf_cy._engine.term_counts import TermCounts
+from tfidf_cy._engine.term_settings import require_same_settings, term_settings
 from tfidf_cy._engine.transform import Plan, terms_to_match
 from tfidf_cy._engine.weights import RAW_COUNTS, compute_idf, uses_idf
 from tfidf_cy.errors import EmptyVocabularyError

@@ -1,7 +1,7 @@
 """From any container of documents to batches: iterables, arrays, dataframes and Arrow."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, cast
@@ -59,7 +59,9 @@ class Documents:
             return batches
         else:
             items = chain.from_iterable(batches)
-            if not are_bytes:
+            if type(source) is Borrowed:  # whose nulls have been allowed already
+                items = (item or "" for item in items)
+            elif not are_bytes:
                 decode = analyzer.decoder.decode_utf8
                 items = (None if b is None else decode(b, row) for row, b in enumerate(items))
         return _take_all(partial(analysis.intake.take, items), step)
@@ -74,12 +76,16 @@ def _take_all(take: Callable[[int, int], Batch], step: int) -> Iterator[Batch]:
 
 
 def column_names(source: Any) -> list[Any] | None:
-    """A dataframe's or table's columns, or None for anything else."""
+    """The columns of a dataframe, a table or a mapping, or None for anything else."""
     if hasattr(type(source), "collect") or hasattr(type(source), "__dask_graph__"):
         raise DocumentError(
             f"A {type(source).__name__} is lazy. Collect or compute it first, or for Dask use "
             "tfidf_cy.dask."
         )
+    if isinstance(source, Mapping):
+        first = next(iter(source.values()), "")
+        is_column = isinstance(first, Sized) and not isinstance(first, str | bytes)
+        return list(source) if is_column else None
     for attribute in ("column_names", "columns"):
         if hasattr(type(source), attribute):  # a pandas Series has an attribute for each label
             return list(getattr(source, attribute))

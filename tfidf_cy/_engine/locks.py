@@ -10,6 +10,11 @@ class ForkSafeLock:
         self.current = RLock()
         _locks.add(self)
 
+    @property
+    def is_held(self) -> bool:
+        """By the calling thread."""
+        return bool(self.current._is_owned())  # type: ignore[attr-defined]
+
     def __enter__(self) -> None:
         self.current.acquire()
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from tfidf_cy._core.char_table import CharTable
 from tfidf_cy._core.fold import ENTRY_SIZE, Folder, Trait, table_entry
-from tfidf_cy.preprocessing import strip_accents_ascii, strip_accents_unicode
+from tfidf_cy.preprocessing import normalize, strip_accents_ascii, strip_accents_unicode
 
 ACCENT_STRIPPERS = {"ascii": strip_accents_ascii, "unicode": strip_accents_unicode}
 
@@ -24,10 +24,10 @@ class Preprocess:
     def __call__(self, text: str) -> str:
         if self.lowercase:
             if self.form == "NFKC":  # which can yield capitals
-                text = unicodedata.normalize("NFKC", text)
+                text = normalize("NFKC", text)
             text = text.lower()
         if self.form:
-            text = unicodedata.normalize(self.form, text)
+            text = normalize(self.form, text)
         return text if self.strip_accents is None else self.strip_accents(text)
 
     @property

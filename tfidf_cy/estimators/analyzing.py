@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 from tfidf_cy._engine import provenance
 from tfidf_cy._engine.analyzer import Analyzer, text_preprocess
@@ -17,6 +17,10 @@ from tfidf_cy.stop_words import stop_list
 
 HOOKS = ("build_analyzer", "build_preprocessor", "build_tokenizer", "get_stop_words", "decode")
 NGRAM_HOOKS = ("_word_ngrams", "_char_ngrams", "_char_wb_ngrams")  # private to scikit-learn
+
+# Cached apart from the rest, since they hold the plugins as they were at the fit.
+ANALYZERS = ("_analyzer", "_built_analyzer", "_decoder")
+_OWN_STATE = ("_model", "_provenance", "_accumulator", "_deferred")
 
 
 @with_parameters
@@ -41,15 +45,23 @@ class AnalyzingEstimator(ConfiguredEstimator):
     n_threads: int | None = None
     progress: bool = False
 
-    _cached: ClassVar[tuple[str, ...]] = ("_analyzer", "_built_analyzer", "_decoder")
-
     # From a file or a pickle: what the analysis was like when the model was saved.
     _provenance: Provenance | None = None
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
-        if name in AnalysisOptions.__dataclass_fields__ and name not in READING_SETTINGS:
-            vars(self).pop("_provenance", None)
+    def _made_stale_by(self, name: str, value: Any) -> tuple[str, ...]:
+        if name in AnalysisOptions.__dataclass_fields__:
+            old = getattr(self, name)
+            is_same = value is old or (type(value) is type(old) is str and value == old)
+            keeps_provenance = is_same or name in READING_SETTINGS
+            return *self._cached, *ANALYZERS, *(() if keeps_provenance else ("_provenance",))
+        # A hook may read any attribute.
+        if name in HOOKS or (name not in _OWN_STATE and self._overridden_hooks()):
+            return *self._cached, *ANALYZERS
+        return super()._made_stale_by(name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        return {name: value for name, value in state.items() if name not in ANALYZERS}
 
     def decode(self, doc: Any) -> Any:
         """The text of a document, as `input`, `encoding` and `decode_error` say.
@@ -77,16 +89,18 @@ class AnalyzingEstimator(ConfiguredEstimator):
         return Analyzer(replace(options, stop_words=None)).preprocess
 
     def build_tokenizer(self) -> Callable[[Any], Any]:
-        """The function from preprocessed text to tokens.
+        """The function from preprocessed text to tokens. For a cased tokenizer, this is the
+        step that lower-cases.
 
         >>> from tfidf_cy import CountVectorizer
         >>> CountVectorizer().build_tokenizer()("Fix a bug")
         ['Fix', 'bug']
         """
         options = self._analysis_options()
-        if callable(options.tokenizer):
-            return options.tokenizer
-        return Analyzer(replace(options, analyzer="word", stop_words=None)).tokenize
+        analyzer = Analyzer(replace(options, analyzer="word", stop_words=None))
+        if analyzer.lowers_words:
+            return analyzer.tokenize_and_lower
+        return options.tokenizer if callable(options.tokenizer) else analyzer.tokenize
 
     def get_stop_words(self) -> frozenset[str] | None:
         """The stop list, with a name resolved.
@@ -132,6 +146,9 @@ class AnalyzingEstimator(ConfiguredEstimator):
                 "that nothing here calls. Override build_analyzer instead."
             )
         changes: dict[str, Any] = {}
+        steps = ["build_preprocessor", "build_tokenizer"]
+        if set(steps) & set(hooks) and Analyzer(replace(options, stop_words=None)).lowers_words:
+            hooks += steps  # lower-casing has moved from one to the other, so neither goes alone
         if "build_preprocessor" in hooks:
             changes["preprocessor"] = self.build_preprocessor()
         if "build_tokenizer" in hooks:

@@ -8,20 +8,25 @@ from tfidf_cy._engine.model_state import State
 from tfidf_cy.errors import ModelFileError, NotFittedError, not_fitted
 from tfidf_cy.estimators.parameters import HasParameters
 
+RUN_ONLY = ("n_threads", "progress")  # parameters that have no bearing on a result
+
 
 class Estimator(HasParameters):
     n_threads: int | None
 
-    # What has been worked out from the attributes. Setting any of them forgets it.
+    # What has been worked out from the attributes, and is forgotten when one of them is set.
     _cached: ClassVar[tuple[str, ...]] = ()
 
     def __setattr__(self, name: str, value: Any) -> None:
+        stale = self._made_stale_by(name, value)
         super().__setattr__(name, value)
-        if not name.startswith("_"):
-            self._forget()
+        self._forget(stale)
 
-    def _forget(self) -> None:
-        for name in self._cached:
+    def _made_stale_by(self, name: str, value: Any) -> tuple[str, ...]:
+        return () if name.startswith("_") or name in RUN_ONLY else self._cached
+
+    def _forget(self, names: tuple[str, ...]) -> None:
+        for name in names:
             vars(self).pop(name, None)
 
     def _threads(self) -> int | None:

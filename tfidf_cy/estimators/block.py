@@ -73,7 +73,11 @@ def parse_blocks(blocks: Any) -> list[Block]:
         raise checks.refuse("blocks", "a list of Blocks or of (name, vectorizer) pairs", blocks)
     parsed = [item if isinstance(item, Block) else Block(*item) for item in items]
     for block in parsed:
-        for setting, default in ("input", "content"), ("decode_error", "strict"):
+        for setting, default in (
+            ("input", "content"),
+            ("decode_error", "strict"),
+            ("missing", "error"),
+        ):
             if getattr(block.vectorizer, setting) != default:
                 raise _reads_for_itself(block, setting)
         if checks.encoding("encoding", block.vectorizer.encoding) != "utf-8":
@@ -87,5 +91,5 @@ def parse_blocks(blocks: Any) -> list[Block]:
 def _reads_for_itself(block: Block, setting: str) -> ParameterError:
     return ParameterError(
         f"The block {block.name!r} sets {setting!r}, but the union reads the documents once for "
-        "all blocks, as text or UTF-8. Decode them first."
+        "all blocks, as text or UTF-8. Decode them first, and set `missing` on the union."
     )

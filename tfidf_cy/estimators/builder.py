@@ -33,7 +33,8 @@ class Builder(Generic[T]):
             raise _NoSuchParameter(f"There is no parameter {name!r}. {suggest(name, self._names)}")
 
         def with_value(value: Any, *more: Any) -> "Builder[T]":
-            given = self._given | {name: (value, *more) if more else value}
+            is_one_filter = name == "word_filters" and not isinstance(value, tuple | list)
+            given = self._given | {name: (value, *more) if more or is_one_filter else value}
             return Builder(self._make, self._names, given)
 
         return with_value

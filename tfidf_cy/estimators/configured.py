@@ -9,11 +9,9 @@ from tfidf_cy._engine.model import Model
 from tfidf_cy._engine.model_state import State, model_from_state, model_to_state
 from tfidf_cy.config import Config
 from tfidf_cy.errors import ParameterError
-from tfidf_cy.estimators.base import Estimator
+from tfidf_cy.estimators.base import RUN_ONLY, Estimator
 from tfidf_cy.estimators.builder import Builder
 from tfidf_cy.estimators.parameters import default_parameters
-
-_RUN_ONLY = ("n_threads", "progress")  # parameters that are no part of a Config
 
 
 class ConfiguredEstimator(Estimator):
@@ -31,7 +29,7 @@ class ConfiguredEstimator(Estimator):
         >>> TfidfVectorizer(min_df=2).config == Config().replace(min_df=2)
         True
         """
-        settings = {name: getattr(self, name) for name in self._declared if name not in _RUN_ONLY}
+        settings = {name: getattr(self, name) for name in self._declared if name not in RUN_ONLY}
         if "dtype" in settings and settings["dtype"] is not None:
             is_default = checks.dtype("dtype", settings["dtype"]) == self._default_dtype()
             settings["dtype"] = None if is_default else settings["dtype"]
@@ -52,9 +50,9 @@ class ConfiguredEstimator(Estimator):
         if not isinstance(config, Config):
             raise checks.refuse("config", "a Config", config)
         settings = config.to_keywords()
-        implied = [*Config().to_keywords().items(), *cls._base_config.to_keywords().items()]
-        for name, value in settings.items():
-            if name not in cls._declared and repr((name, value)) not in map(repr, implied):
+        for name in (name for name in settings if name not in cls._declared):
+            # Such a setting may be at its default, as in a file that never names it.
+            if not any(_has(base, name, settings[name]) for base in (Config(), cls._base_config)):
                 raise ParameterError(f"{cls.__name__} has no setting {name!r}.")
         if settings["dtype"] is None:
             del settings["dtype"]
@@ -101,7 +99,7 @@ class ConfiguredEstimator(Estimator):
 
     def _set_model(self, model: Model) -> None:
         self._model = model
-        self._forget()
+        self._forget(self._cached)
 
     def _fitted(self, part: str, public_name: str) -> Any:
         """A part of the model. The error is an AttributeError too, so `hasattr` works."""
@@ -143,3 +141,8 @@ class ConfiguredEstimator(Estimator):
         super().__setstate__(state)
         if state.get("_model") is not None:
             self._model = model_from_state(State(*state["_model"]))
+
+
+def _has(config: Config, name: str, value: Any) -> bool:
+    own = config.to_keywords().get(name, config)
+    return type(own) is type(value) and own == value

@@ -11,6 +11,7 @@ from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.transform import Matrix, Plan
 from tfidf_cy._engine.weights import make_weighting
 from tfidf_cy.config import Config
+from tfidf_cy.estimators.analyzing import ANALYZERS
 from tfidf_cy.estimators.parameters import with_parameters
 from tfidf_cy.estimators.vectorizer import Vectorizer
 from tfidf_cy.options import HashingOptions, TfidfOptions
@@ -36,7 +37,10 @@ class HashingVectorizer(Vectorizer):
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Check the parameters. The documents are not read."""
-        self._check_settings(self.config)
+        config = self.config
+        self._check_settings(config)
+        if "_analyzer" in vars(self) and self._analyzer.options != config.analysis:
+            self._forget((*self._cached, *ANALYZERS))  # a list has been edited in place
         if isinstance(X, str | bytes):
             self._documents(X)
         return self

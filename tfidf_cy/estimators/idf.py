@@ -10,6 +10,7 @@ from tfidf_cy._engine.model import Model
 from tfidf_cy._engine.weights import Floats, uses_idf
 from tfidf_cy.errors import ParameterError
 from tfidf_cy.estimators.configured import ConfiguredEstimator
+from tfidf_cy.options import Bm25Options
 
 
 class HasIdf(ConfiguredEstimator):
@@ -29,7 +30,9 @@ class HasIdf(ConfiguredEstimator):
         idf = idf.astype(np.float32 if idf.dtype == np.float32 else np.float64, copy=False)
         model = self._model_to_edit() or Model(weighting)
         model.require_width(len(idf))
-        weighting = model.weighting if uses_idf(model.weighting) else weighting
+        if isinstance(weighting, Bm25Options) and model.n_documents is None:
+            raise self._not_fitted("mean document length")
+        weighting = weighting if model.idf is None else model.weighting
         self._set_model(replace(model, idf=idf, weighting=weighting))
 
     @classmethod

@@ -24,7 +24,7 @@ from tfidf_cy.explanation import Explanation
 
 
 class Vectorizer(AnalyzingEstimator):
-    _cached: ClassVar[tuple[str, ...]] = (*AnalyzingEstimator._cached, "_plan", "_recorded")
+    _cached: ClassVar[tuple[str, ...]] = ("_plan", "_recorded")
     _needs_floats: ClassVar[bool] = False
 
     def transform(self, raw_documents: Any) -> Matrix:
@@ -112,6 +112,8 @@ class Vectorizer(AnalyzingEstimator):
                 "tfidf_cy.plugins.register(group, name, factory), and pass the name."
             )
         _ = self._plan  # a model that could not transform must not reach the disk
+        # As the analyzer has them: a list may have been edited in place since it was built.
+        state.header["config"] |= {"analysis": Config(self._analyzer.options).to_dict()["analysis"]}
         return State(state.header | self._recorded, state.arrays)
 
     @classmethod

@@ -24,6 +24,7 @@ from tfidf_cy._engine.transform import Matrix, Plan, assemble, terms_to_match
 from tfidf_cy._engine.weights import uses_idf
 from tfidf_cy.config import Config
 from tfidf_cy.errors import EmptyVocabularyError, ParameterError
+from tfidf_cy.estimators.analyzing import ANALYZERS
 from tfidf_cy.estimators.parameters import with_parameters
 from tfidf_cy.estimators.vectorizer import Vectorizer
 from tfidf_cy.names import name_array, name_list
@@ -81,8 +82,7 @@ class VocabularyVectorizer(Vectorizer):
         if not isinstance(counts, TermCounts):
             raise checks.refuse("counts", "the TermCounts that count_terms gives", counts)
         fitter = self._fitter()
-        self._accept(fitter, fitter.fit_counts(counts))
-        self._accumulator = Accumulator(counts)
+        self._accept(fitter, fitter.fit_counts(counts), Accumulator(counts))
         return self
 
     def partial_fit(self, raw_documents: Any, y: Any = None) -> Self:
@@ -92,20 +92,16 @@ class VocabularyVectorizer(Vectorizer):
         >>> TfidfVectorizer().partial_fit(["fix typo"]).partial_fit(["fix bug"]).vocabulary_
         {'bug': 0, 'fix': 1, 'typo': 2}
         """
-        model = self._model
-        if self._accumulator is None and model is not None and model.n_documents is not None:
+        if self._accumulator is None and self._has_learned():
             raise ParameterError(
                 "partial_fit cannot continue a model from fit or load, which keep no counts of "
                 "the terms that they left out. Use partial_fit or fit_counts from the start."
             )
         fitter = self._partial_fitter
         accumulator = self._accumulator or Accumulator()
-        accumulator.add(self._documents(raw_documents), fitter.analyzer, fitter.n_threads)
-        self._forget()
-        vars(self).pop("_provenance", None)
-        vars(self).update(
-            _accumulator=accumulator, _model=None, _deferred=fitter, _partial_fitter=fitter
-        )
+        accumulator.add(self._documents(raw_documents), fitter.analyzer, self._threads())
+        self._accept(fitter, None, accumulator)
+        vars(self)["_partial_fitter"] = fitter
         return self
 
     @property
@@ -183,19 +179,31 @@ class VocabularyVectorizer(Vectorizer):
         self._accept(fitter, model)
         return None if counts is None else (counts, model.make_weighting(fitter.selection.binary))
 
-    def _accept(self, fitter: Fitter, model: Model) -> None:
-        """The last step of a fit, so that a failure leaves the earlier model as it was."""
-        if model.is_given:
+    def _accept(
+        self, fitter: Fitter, model: Model | None, accumulator: Accumulator | None = None
+    ) -> None:
+        """The last step of a fit, so that a failure leaves the earlier model as it was.
+
+        Without a model, one is selected from the accumulator's counts when it is first needed.
+        """
+        if model is not None and model.is_given:
             advice.check_vocabulary(model, fitter.analyzer, fitter.n_threads)
-        for name in ("_provenance", "_accumulator", "_deferred"):
-            vars(self).pop(name, None)
-        self._set_model(model)
+        self._forget((*self._cached, *ANALYZERS, "_provenance"))
+        self._model, self._accumulator = model, accumulator
+        self._deferred = fitter if model is None else None
         vars(self)["_analyzer"] = fitter.analyzer  # with the words that it has cached
+
+    def _has_learned(self) -> bool:
+        """False too for a model that only holds the `vocabulary` parameter."""
+        model = self._model
+        return model is not None and not (
+            self.fixed_vocabulary_ and model.idf is None and model.n_documents is None
+        )
 
     def _current_model(self) -> Model | None:
         if self._model is None and self._accumulator is not None:
             fitter = self._deferred or self._partial_fitter
-            self._model = fitter.fit_counts(self._accumulator.total(fitter.n_threads))
+            self._model = fitter.fit_counts(self._accumulator.total(self._threads()))
         return self._model
 
     @cached
@@ -241,7 +249,7 @@ class VocabularyVectorizer(Vectorizer):
                 self._current_model()
         state = super().__getstate__()
         state.pop("_deferred", None)
-        if self._accumulator is not None:
+        if state.pop("_accumulator", None) and self._accumulator:
             state["_accumulator"] = self._accumulator.total(self._threads())
         return state
 
