@@ -15,15 +15,11 @@ from tfidf_cy._core.parallel cimport Worker, count_workers, run_tasks
 from tfidf_cy._core.rows cimport Counts, Entry, Row
 from tfidf_cy._core.types cimport AHEAD, i32, i64, prefetch, unlikely
 from tfidf_cy._core.weighting cimport (
-    L2, NO_NORM, RAW, SATURATING, Formula, Weighting, divisor, magnitude, refuse_infinite, weigh,
+    L2, NO_NORM, RAW, SATURATING, Formula, Weighting, divisor, magnitude, refuse_infinite, store,
+    weigh,
 )
 
 cnp.import_array()
-
-ctypedef fused Value:
-    double
-    float
-    i64
 
 ctypedef fused Index:
     i32
@@ -66,8 +62,7 @@ cdef class Assembler:
         if self.type_number not in (cnp.NPY_FLOAT64, cnp.NPY_FLOAT32, cnp.NPY_INT64):
             raise TypeError(f"cannot write {dtype}")
         for counts, weighting, weight in self.owners:
-            if weighting.idf is not None and <size_t>len(weighting.idf) != counts.n_columns:
-                raise ValueError("idf must have one value for each column")
+            weighting.require_columns(counts.n_columns)
             (<Block*>extend(self.blocks, 1))[0] = Block(
                 <void*>counts, weighting.formula, self.n_columns, weight
             )
@@ -224,14 +219,6 @@ cdef double weigh_blocks(
             total += magnitude(writer.norm, weights[i])
         first += row_of(block, row).length
     return divisor(writer.norm, total)
-
-
-cdef inline void store(
-    Value* values, const double* weights, size_t length, double scale
-) noexcept nogil:
-    cdef size_t i
-    for i in range(length):
-        values[i] = <Value>(weights[i] / scale)
 
 
 cdef dict attributes_of_canonical(sparse_type):

@@ -3,7 +3,12 @@
 cimport cython
 from libc.math cimport NAN, fabs, isfinite, log, sqrt
 
-from tfidf_cy._core.types cimport u32
+from tfidf_cy._core.types cimport i64, u32
+
+ctypedef fused Value:
+    double
+    float
+    i64
 
 
 cpdef enum Frequency:
@@ -38,7 +43,10 @@ cdef class Weighting:
     cdef Formula formula
     cdef object idf
 
+    cdef int require_columns(self, size_t n_columns) except -1
 
+
+cdef bint is_plain(object array, int type_number) except -1
 cdef int refuse_infinite(size_t row) except -1 with gil
 
 
@@ -71,3 +79,11 @@ cdef inline double divisor(Norm norm, double sum_of_magnitudes) noexcept nogil:
     if norm == NO_NORM or sum_of_magnitudes == 0:
         return 1
     return sqrt(sum_of_magnitudes) if norm == L2 else sum_of_magnitudes
+
+
+cdef inline void store(
+    Value* values, const double* weights, size_t length, double scale
+) noexcept nogil:
+    cdef size_t i
+    for i in range(length):
+        values[i] = <Value>(weights[i] / scale)

@@ -1,7 +1,6 @@
 from enum import IntEnum
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 class Frequency(IntEnum):
@@ -24,14 +23,3 @@ class Weighting:
         saturation: float = 0,
         saturation_per_term: float = 0,
     ) -> None: ...
-    def apply(
-        self,
-        counts: NDArray[Any],
-        values: NDArray[Any],
-        indices: NDArray[Any],
-        indptr: NDArray[Any],
-        n_columns: int,
-        n_threads: int | None,
-    ) -> None: ...
-
-def count_columns(indices: NDArray[Any], n_columns: int) -> NDArray[np.int64]: ...

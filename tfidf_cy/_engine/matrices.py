@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tfidf_cy._core.csr import wrap
-from tfidf_cy._core.weighting import Weighting, count_columns
+from tfidf_cy._core.matrix import count_columns, weigh_into
+from tfidf_cy._core.weighting import Weighting
 from tfidf_cy._engine.transform import Matrix
 from tfidf_cy.errors import MatrixError
 
@@ -36,12 +37,14 @@ def as_csr(matrix: Any) -> Matrix:
     return csr
 
 
-def document_frequency(counts: Matrix) -> NDArray[np.int64]:
+def document_frequency(counts: Matrix, n_threads: int | None) -> NDArray[np.int64]:
     if 0 in counts.shape:
         raise MatrixError(f"There is nothing to fit on: the matrix has shape {counts.shape}.")
     if counts.dtype.kind == "f" and not np.isfinite(counts.data).all():
         raise MatrixError("Input X contains NaN or infinity.")
-    return count_columns(np.ascontiguousarray(counts.indices[: counts.nnz]), counts.shape[1])
+    return count_columns(
+        np.ascontiguousarray(counts.indices[: counts.nnz]), counts.shape[1], n_threads
+    )
 
 
 def weigh_matrix(counts: Matrix, weighting: Weighting, copy: bool, n_threads: int | None) -> Matrix:
@@ -49,9 +52,10 @@ def weigh_matrix(counts: Matrix, weighting: Weighting, copy: bool, n_threads: in
     data, indices, indptr = map(np.ascontiguousarray, arrays)
     is_in_place = not copy and data.dtype.kind == "f" and data.flags.writeable
     values = data if is_in_place else np.empty(len(data), "f" if data.dtype == np.float32 else "d")
-    weighting.apply(data, values, indices, indptr, counts.shape[1], n_threads)
+    new_indices = indices if is_in_place else np.empty_like(indices)
+    weigh_into(weighting, (data, indices, indptr, counts.shape[1]), values, new_indices, n_threads)
     if not is_in_place:
-        return wrap(values, indices.copy(), indptr.copy(), counts.shape)
+        return wrap(values, new_indices, indptr.copy(), counts.shape)
     weighted = wrap(values, indices, indptr, counts.shape)
     return counts if type(weighted) is type(counts) and data is arrays[0] else weighted
 

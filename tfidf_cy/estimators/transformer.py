@@ -93,7 +93,7 @@ class TfidfTransformer(HasIdf):
         return deepcopy(vars(self).get("_metadata_request")) or super().get_metadata_routing()
 
     def _learn(self, counts: Matrix, original: Any) -> Model:
-        weighting, df = self.config.weighting, document_frequency(counts)
+        weighting, df = self.config.weighting, document_frequency(counts, self._threads())
         idf = compute_idf(weighting, df, counts.shape[0], counts.dtype)
         names = column_names(original)
         terms = Terms(names) if names and all(isinstance(name, str) for name in names) else None
