@@ -1,23 +1,19 @@
 """Applies word filters, stop words and stemming once for each distinct word, not for each token.
 
-Python is asked about a new word once; each thread then keeps the answer in a table of its own.
+Python is asked about a new word once; each thread then copies the answer to a cache of its own.
 """
 
 cimport cython
 
 from tfidf_cy._core.buffers cimport copy_padded, extend, scratch
-from tfidf_cy._core.documents cimport append_str
-from tfidf_cy._core.parallel cimport checkpoint, poll
-from tfidf_cy._core.terms cimport count_terms, end_term, term_length, term_text
+from tfidf_cy._core.parallel cimport poll
+from tfidf_cy._core.terms cimport count_terms, term_length, term_text
 from tfidf_cy._core.tokens cimport add_span, document_end
 from tfidf_cy._core.types cimport AHEAD, NO_ID, prefetch, u8
 from tfidf_cy._core.utf8 cimport to_str
+from tfidf_cy._core.word_cache cimport is_unchanged
 
-# A cache that passes either bound is emptied, so a service's memory does not grow with its input.
-cdef size_t MAX_CACHED_WORDS = 500_000
-cdef size_t MAX_CACHED_TEXT = 16 << 20
-
-cdef u32 UNCHANGED = NO_ID
+cdef object UNANSWERED = object()
 
 
 @cython.final
@@ -30,15 +26,36 @@ cdef class WordRules:
     def __init__(self, list filters, lower, frozenset stop_words, stem, lock):
         self.filters = [(word_filter.function, word_filter.blame) for word_filter in filters]
         self.lower, self.stop_words, self.stem, self.lock = lower, stop_words, stem, lock
-        self.answers = {}
+        self.cache = WordCache()
         if not filters and stem is None:  # then no word needs Python
             self.stop_table = Vocabulary(Terms(stop_words))
 
+    cdef list answer_all(self, Terms words, size_t first, Tokens tokens):
+        """The answers for the words from `first` on, whose ids are those of `tokens`.
+
+        No id of the cache is kept while Python runs, since a plugin may call back in.
+        """
+        cdef size_t i, count = count_terms(words) - first
+        cdef Buffer id_buffer = Buffer(sizeof(u32), count)
+        cdef u32* ids = <u32*>id_buffer.data
+        self.cache.make_room()
+        self.cache.words.find_terms(words, first, first + count, ids)
+        cdef list answers = [
+            UNANSWERED if ids[i] == NO_ID else self.cache.answer(ids[i]) for i in range(count)
+        ]
+        for i in range(count):
+            poll(256 * i + 255)  # a step in Python takes that much longer
+            if answers[i] is UNANSWERED:
+                word = to_str(term_text(words, first + i), term_length(words, first + i))
+                answers[i] = self.apply(word, tokens, first + i)
+        self.cache.make_room()
+        self.cache.words.intern_terms(words, first, ids)
+        for i in range(count):
+            if ids[i] == self.cache.answers.size:
+                self.cache.add_answer(answers[i])
+        return answers
+
     cdef tuple apply(self, str word, Tokens tokens, u32 word_id):
-        """The words that take this one's place, or None if it stays, as most do."""
-        answer = self.answers.get(word, self)
-        if answer is not self:
-            return answer
         cdef tuple words = (word,)
         for word_filter, blame in self.filters:
             try:
@@ -50,12 +67,7 @@ cdef class WordRules:
                 blame(error, first_row_with(tokens, word_id))
         if self.lower is not None or self.stop_words or self.stem is not None:
             words = tuple([new for old in words if (new := self.finish(old)) is not None])
-        if <size_t>len(self.answers) >= MAX_CACHED_WORDS or self.cached_chars > MAX_CACHED_TEXT:
-            self.answers.clear()
-            self.cached_chars = 0
-        self.answers[word] = answer = None if len(words) == 1 and words[0] == word else words
-        self.cached_chars += len(word)
-        return answer
+        return None if len(words) == 1 and words[0] == word else words
 
     cdef object finish(self, object word):
         if self.lower is not None:
@@ -90,26 +102,18 @@ cdef class Rewriter:
     """One thread's cache of the rules' answers."""
 
     def __cinit__(self, WordRules rules not None):
-        self.rules = rules
-        self.seen = Vocabulary()
-        self.outputs = Terms()
-        self.answers = Buffer(sizeof(Span))
+        self.rules, self.cache = rules, WordCache()
 
     cdef int rewrite(self, Tokens tokens, Tokens spare) except -1 nogil:
         if self.rules.stop_table is not None:
             return self.drop_stop_words(tokens)
-        if (
-            self.answers.size != count_terms(self.seen.terms)  # an error cut the last call short
-            or self.answers.size > MAX_CACHED_WORDS
-            or self.seen.terms.text.size + self.outputs.text.size > MAX_CACHED_TEXT
-        ):
-            self.forget()
+        self.cache.make_room()
         cdef u32* ids = <u32*>scratch(tokens.work, 4 * tokens.spans.size)
-        self.seen.intern(tokens, ids)
-        if count_terms(self.seen.terms) > self.answers.size:
+        self.cache.words.intern(tokens, ids)
+        if count_terms(self.cache.words.terms) > self.cache.answers.size:
             self.learn(tokens)
 
-        cdef const Span* answers = <Span*>self.answers.data
+        cdef const Span* answers = <Span*>self.cache.answers.data
         cdef const Span* spans = <Span*>tokens.spans.data
         cdef size_t* ends = <size_t*>tokens.ends.data
         cdef size_t document, i, first = 0
@@ -118,7 +122,7 @@ cdef class Rewriter:
             for i in range(first, ends[document]):
                 poll(i)
                 prefetch(answers + ids[i + AHEAD])
-                if answers[ids[i]].start == UNCHANGED:
+                if is_unchanged(answers[ids[i]]):
                     add_span(spare, spans[i].start, spans[i].end)
                 else:
                     self.add_outputs(answers[ids[i]], tokens.text, spare)
@@ -128,10 +132,12 @@ cdef class Rewriter:
 
     cdef inline int add_outputs(self, Span answer, Buffer text, Tokens spare) except -1 nogil:
         cdef size_t output, length
+        cdef const u8* word
         for output in range(answer.start, answer.end):
-            length = term_length(self.outputs, output)
+            word = term_text(self.cache.outputs, output)
+            length = term_length(self.cache.outputs, output)
             add_span(spare, text.size, text.size + length)
-            copy_padded(<u8*>extend(text, length), term_text(self.outputs, output), length)
+            copy_padded(<u8*>extend(text, length), word, length)
         return 0
 
     cdef int drop_stop_words(self, Tokens tokens) except -1 nogil:
@@ -150,24 +156,9 @@ cdef class Rewriter:
         return 0
 
     cdef int learn(self, Tokens tokens) except -1 with gil:
-        """Ask about the words that `seen` has just gained."""
-        cdef Terms words = self.seen.terms
-        cdef size_t word_id, first
+        """Get answers for the words that the cache has just gained."""
         with self.rules.lock.current:
-            for word_id in range(self.answers.size, count_terms(words)):
-                if word_id % 4096 == 0:
-                    checkpoint()
-                answer = self.rules.apply(
-                    to_str(term_text(words, word_id), term_length(words, word_id)), tokens, word_id
-                )
-                first = UNCHANGED if answer is None else count_terms(self.outputs)
-                for word in answer or ():
-                    append_str(self.outputs.text, word)
-                    end_term(self.outputs)
-                (<Span*>extend(self.answers, 1))[0] = Span(first, count_terms(self.outputs))
+            answers = self.rules.answer_all(self.cache.words.terms, self.cache.answers.size, tokens)
+        for answer in answers:
+            self.cache.add_answer(answer)
         return 0
-
-    cdef void forget(self) noexcept nogil:
-        self.seen.clear()
-        self.outputs.text.size = self.answers.size = 0
-        self.outputs.offsets.size = 1

@@ -17,7 +17,8 @@ cdef class Vocabulary:
     # Each writes one id for each token or term. `find` gives NO_ID where `intern` would add.
     cdef int find(self, Tokens tokens, u32* ids) except -1 nogil
     cdef int intern(self, Tokens tokens, u32* ids) except -1 nogil
-    cdef int intern_terms(self, Terms terms, u32* ids) except -1 nogil
+    cdef int find_terms(self, Terms terms, size_t first, size_t end, u32* ids) except -1 nogil
+    cdef int intern_terms(self, Terms terms, size_t first, u32* ids) except -1 nogil
 
     cdef int reserve(self, size_t n_terms) except -1 nogil
     cdef void clear(self) noexcept nogil

@@ -125,10 +125,10 @@ cdef inline size_t keys_of_tokens(
 
 
 cdef inline size_t keys_of_terms(
-    Vocabulary table, Terms terms, size_t first, Key* keys
+    Vocabulary table, Terms terms, size_t first, size_t end, Key* keys
 ) noexcept nogil:
     cdef const Slot* slots = <Slot*>table.slots.data
-    cdef size_t i, count = min(<size_t>BLOCK, count_terms(terms) - first)
+    cdef size_t i, count = min(<size_t>BLOCK, end - first)
     cdef Key* key
     for i in range(count):
         key = keys + i
@@ -227,7 +227,7 @@ cdef class Vocabulary:
         # In order of id, so that common words, which are met first, stay in their home slots.
         while first < count_terms(self.terms):
             poll(first + BLOCK - 1)
-            for i in range(keys_of_terms(self, self.terms, first, keys)):
+            for i in range(keys_of_terms(self, self.terms, first, count_terms(self.terms), keys)):
                 slot = probe(<Slot*>self.slots.data, n_slots - 1, self.terms, keys + i)
                 if unlikely(slot.id_plus_one != 0):
                     repeated_term(self.terms, first + i)
@@ -237,7 +237,7 @@ cdef class Vocabulary:
         return 0
 
     cdef void clear(self) noexcept nogil:
-        """Forget every term. Only the `intern` methods may come next."""
+        """Forget every term. `reserve` must come next."""
         self.terms.text.size, self.terms.offsets.size = 0, 1
         self.limit = 0
 
@@ -260,22 +260,29 @@ cdef class Vocabulary:
             first += BLOCK
         return 0
 
-    cdef int intern_terms(self, Terms terms, u32* ids) except -1 nogil:
+    cdef int find_terms(self, Terms terms, size_t first, size_t end, u32* ids) except -1 nogil:
         cdef Key[BLOCK] keys
-        cdef size_t first = 0
-        self.reserve(count_terms(terms))
-        while first < count_terms(terms):
-            poll(first + BLOCK - 1)
+        while first < end:
+            find_keys(self, keys, keys_of_terms(self, terms, first, end, keys), ids)
+            first, ids = first + BLOCK, ids + BLOCK
+        return 0
+
+    cdef int intern_terms(self, Terms terms, size_t first, u32* ids) except -1 nogil:
+        cdef Key[BLOCK] keys
+        cdef size_t done = 0, end = count_terms(terms)
+        self.reserve(end - first)
+        while first + done < end:
+            poll(done + BLOCK - 1)
             self.reserve(count_terms(self.terms) + BLOCK)
-            intern_keys(self, keys, keys_of_terms(self, terms, first, keys), ids + first)
-            first += BLOCK
+            intern_keys(self, keys, keys_of_terms(self, terms, first + done, end, keys), ids + done)
+            done += BLOCK
         return 0
 
     def add(self, Terms terms not None):
         """Intern the terms, and return their ids as an array of int32."""
         cdef Buffer ids = Buffer(sizeof(u32), count_terms(terms))
         with nogil:
-            self.intern_terms(terms, <u32*>ids.data)
+            self.intern_terms(terms, 0, <u32*>ids.data)
         return np.frombuffer(ids, np.int32)
 
     def find_all(self, Terms terms not None, n_threads):
@@ -294,13 +301,6 @@ cdef class Finder(Worker):
     cdef Buffer ids
 
     cdef int run(self, size_t task) except -1 nogil:
-        cdef Key[BLOCK] keys
         cdef size_t first = task * TERMS_PER_TASK
         cdef size_t end = min(first + TERMS_PER_TASK, count_terms(self.terms))
-        while first < end:
-            find_keys(
-                self.table, keys, keys_of_terms(self.table, self.terms, first, keys),
-                <u32*>self.ids.data + first,
-            )
-            first += BLOCK
-        return 0
+        return self.table.find_terms(self.terms, first, end, <u32*>self.ids.data + first)
