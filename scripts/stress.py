@@ -28,6 +28,7 @@ MAX_GROWTH = 2.0  # of the cost per byte, at ten times the size: caches explain 
 MAX_LATENCY = 0.3
 MAX_LEAK_MB = 2.0
 N_INTERRUPTS = 6
+M_ARENA_MAX = -8  # from malloc.h
 
 Finding = tuple[str, bool]  # a line to print, and whether it is within its limit
 
@@ -151,15 +152,22 @@ def interrupts(scale: float) -> Iterator[Finding]:
             yield in_new_process(latency, name, call_name, scale)
 
 
+def call_glibc(name: str, *arguments: int) -> None:
+    with suppress(AttributeError):  # another C library
+        getattr(ctypes.CDLL(None), name)(*arguments)
+
+
 def memory_in_use() -> tuple[float, int]:
     """Resident megabytes and Python's objects, less what the interpreter and glibc only cache."""
     gc.collect()
     sys._clear_type_cache()
-    getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+    call_glibc("malloc_trim", 0)
     return megabytes("VmRSS"), sys.getallocatedblocks()
 
 
 def leaks(scale: float) -> Iterator[Finding]:
+    # glibc gives each thread an arena, and malloc_trim leaves a varying part of those resident.
+    call_glibc("mallopt", M_ARENA_MAX, 1)
     documents = [f"fix bug {i} in the café of module{i % 97}" for i in range(10_000)]
     vectorizer = TfidfVectorizer(ngram_range=(1, 2), word_filters=[str.split]).fit(documents)
 
