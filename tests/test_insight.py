@@ -76,7 +76,10 @@ def test_labels_in_any_container_go_by_position(container):
 
 @pytest.mark.parametrize("labels", [None, [row % 50 for row in range(20_000)]])
 def test_the_matrix_is_never_made_dense(labels):
-    matrix, names = sparse.eye_array(20_000, format="csr"), list(map(str, range(20_000)))
+    matrix, names = (
+        sparse.csr_array(sparse.eye(20_000, format="csr")),
+        list(map(str, range(20_000))),
+    )
     tracemalloc.start()
     try:
         top = top_terms(matrix, names, labels)

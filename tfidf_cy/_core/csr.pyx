@@ -233,17 +233,17 @@ cdef dict modules = sys.modules
 cdef object new_object = object.__new__
 
 
-cdef bint wants_sparse_arrays() except -1:
-    """scikit-learn's `sparse_interface` setting, if scikit-learn is loaded."""
+cpdef object sparse_interface():
+    """scikit-learn's setting of this name, if it is loaded and has one."""
     sklearn = modules.get("sklearn")
     get_config = None if sklearn is None else getattr(sklearn, "get_config", None)  # mid-import
-    return get_config is not None and get_config().get("sparse_interface") == "sparray"
+    return None if get_config is None else get_config().get("sparse_interface")
 
 
 cpdef object wrap(object values, object indices, object indptr, tuple shape):
     """A CSR matrix of canonical arrays. scipy's constructor would take longer to check them than
     the whole of a short transform takes, so this fills in a bare instance."""
-    cdef bint as_array = wants_sparse_arrays()
+    cdef bint as_array = sparse_interface() == "sparray"
     cdef dict attributes = (ARRAY_ATTRIBUTES if as_array else MATRIX_ATTRIBUTES).copy()
     attributes["data"], attributes["indices"], attributes["indptr"] = values, indices, indptr
     attributes["_shape"] = shape

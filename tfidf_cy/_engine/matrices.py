@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from tfidf_cy._core.csr import wrap
+from tfidf_cy._core.csr import sparse_interface, wrap
 from tfidf_cy._core.matrix import count_columns, weigh_into
 from tfidf_cy._core.weighting import Weighting
 from tfidf_cy._engine.transform import Matrix
@@ -57,7 +57,8 @@ def weigh_matrix(counts: Matrix, weighting: Weighting, copy: bool, n_threads: in
     if not is_in_place:
         return wrap(values, new_indices, indptr.copy(), counts.shape)
     weighted = wrap(values, indices, indptr, counts.shape)
-    return counts if type(weighted) is type(counts) and data is arrays[0] else weighted
+    keeps_type = type(weighted) is type(counts) or sparse_interface() is None
+    return counts if keeps_type and data is arrays[0] else weighted
 
 
 def terms_of_rows(matrix: Any, names: NDArray[np.object_]) -> list[NDArray[np.object_]]:
