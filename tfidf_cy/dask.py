@@ -19,7 +19,8 @@ from tfidf_cy._engine.accumulate import Accumulator
 from tfidf_cy._engine.fit import Fitter
 from tfidf_cy._engine.inputs import Borrowed, Documents
 from tfidf_cy._engine.locks import ForkSafeLock
-from tfidf_cy._engine.term_counts import TermCounts, term_settings
+from tfidf_cy._engine.term_counts import TermCounts
+from tfidf_cy._engine.term_settings import term_settings
 from tfidf_cy._engine.transform import Matrix
 from tfidf_cy.errors import DocumentError, MissingExtraError, TfidfError
 from tfidf_cy.estimators.block import parse_blocks
