@@ -131,7 +131,7 @@ class _Parcel:
 
     def open(self, cached_part: str) -> Any:
         """The vectorizer. One thread builds its `cached_part`, which racing ones would repeat."""
-        with self._lock:
+        with self._lock.current:
             if self._opened is None:
                 self._opened = pickle.loads(self._pickled)
             blocks = getattr(self._opened, "_blocks", None)

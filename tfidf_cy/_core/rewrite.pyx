@@ -6,7 +6,7 @@ Python is asked about a new word once; each thread then copies the answer to a c
 cimport cython
 
 from tfidf_cy._core.buffers cimport copy_padded, extend, scratch
-from tfidf_cy._core.parallel cimport poll
+from tfidf_cy._core.parallel cimport checkpoint, poll
 from tfidf_cy._core.terms cimport count_terms, term_length, term_text
 from tfidf_cy._core.tokens cimport add_span, document_end
 from tfidf_cy._core.types cimport AHEAD, NO_ID, prefetch, u8
@@ -44,7 +44,8 @@ cdef class WordRules:
             UNANSWERED if ids[i] == NO_ID else self.cache.answer(ids[i]) for i in range(count)
         ]
         for i in range(count):
-            poll(256 * i + 255)  # a step in Python takes that much longer
+            if i % 8 == 0:  # only the main thread hears signals while it runs a slow filter
+                checkpoint()
             if answers[i] is UNANSWERED:
                 word = to_str(term_text(words, first + i), term_length(words, first + i))
                 answers[i] = self.apply(word, tokens, first + i)

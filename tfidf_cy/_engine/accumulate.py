@@ -26,7 +26,7 @@ class Accumulator:
 
     def add(self, documents: Documents, analyzer: Analyzer, n_threads: int | None) -> None:
         """Add all the documents or, after any error, none."""
-        with self._lock:
+        with self._lock.current:
             if self._pending is not None and self._pending.analyzer is not analyzer:
                 self.total(n_threads)
             if self._counted is not None and self._pending is None:
@@ -47,7 +47,7 @@ class Accumulator:
             self._counted, self._pending = counted, corpus
 
     def total(self, n_threads: int | None) -> TermCounts:
-        with self._lock:
+        with self._lock.current:
             if self._pending is not None:
                 self._pending.n_threads = n_threads
                 self._counted, self._pending = _add_up(self._counted, self._pending), None

@@ -54,7 +54,7 @@ def check_stop_words(analyzer: Analyzer) -> None:
     if analyzer.splitter.function is words() and options.preprocessor is None:
         texts = [" ".join(texts)]  # one call is much faster, and this tokenizer splits at spaces
     try:
-        with analyzer.lock:
+        with analyzer.lock.current:
             tokens = {
                 lower(token) for text in texts for token in analyzer.tokenize(preprocess(text))
             }

@@ -80,7 +80,7 @@ def _stemmed_words(corpus: Corpus) -> tuple[Tallied, Spellings | None]:
     words, stem = corpus.words(), corpus.analyzer.stem
     if stem is None:
         return words, None
-    with corpus.analyzer.lock:
+    with corpus.analyzer.lock.current:
         stem_of_word = Terms(map(stem, words.terms.to_list()))
     stems, stem_ids = distinct(stem_of_word)
     relabelling = words.relabelling.then(with_drop_label(stem_ids))

@@ -15,7 +15,7 @@ def dropped_words(analyzer: Analyzer, document: object) -> Iterator[tuple[str, s
     text = (options.preprocessor or analyzer.preprocess)(
         (analyzer.custom_decode or analyzer.decoder.decode)(document)
     )
-    with analyzer.lock:
+    with analyzer.lock.current:
         tokens = list(analyzer.tokenize(text))
     lower: Callable[[str], str] = analyzer.lower or str
     if isinstance(text, str):
@@ -23,7 +23,7 @@ def dropped_words(analyzer: Analyzer, document: object) -> Iterator[tuple[str, s
     for token in dict.fromkeys(tokens):
         parts = [token]
         for word_filter in analyzer.filters:
-            with analyzer.lock:
+            with analyzer.lock.current:
                 outputs = {part: list(word_filter.function(part)) for part in parts}
             reason = f"dropped by the {word_filter}"
             yield from ((lower(part), reason) for part in parts if not outputs[part])
@@ -40,7 +40,7 @@ def _untokenized(text: str, tokens: list[str], analyzer: Analyzer) -> Iterator[t
     for word in dict.fromkeys(words_of(text)):
         if word in kept:
             continue
-        with analyzer.lock:
+        with analyzer.lock.current:
             parts = list(analyzer.tokenize(word))
         if kept.isdisjoint(parts):
             is_too_short = len(word) == 1 and not parts

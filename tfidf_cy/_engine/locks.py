@@ -6,6 +6,8 @@ from weakref import WeakSet
 
 
 class ForkSafeLock:
+    """Use `with lock.current`. Ctrl-C could leave a wrapper written in Python holding it."""
+
     def __init__(self) -> None:
         self.current = RLock()
         _locks.add(self)
@@ -14,12 +16,6 @@ class ForkSafeLock:
     def is_held(self) -> bool:
         """By the calling thread."""
         return bool(self.current._is_owned())  # type: ignore[attr-defined]
-
-    def __enter__(self) -> None:
-        self.current.acquire()
-
-    def __exit__(self, *error: object) -> None:
-        self.current.release()
 
 
 _locks: WeakSet[ForkSafeLock] = WeakSet()

@@ -95,7 +95,7 @@ def _probe(analyzer: Analyzer, texts: list[str]) -> list[list[Any]]:
     words_of = Analyzer(options, listed_stop_words=analyzer.listed_stop_words)
     probes: list[list[Any]] = [[text, None] for text in texts]
     for probe in probes:
-        with suppress(PluginError), analyzer.lock:
+        with suppress(PluginError), analyzer.lock.current:
             probe[1] = words_of(probe[0])
     return probes
 
