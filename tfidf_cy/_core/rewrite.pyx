@@ -14,6 +14,7 @@ from tfidf_cy._core.utf8 cimport to_str
 from tfidf_cy._core.word_cache cimport is_unchanged
 
 cdef object UNANSWERED = object()
+cdef object SECONDS_BETWEEN_SIGNAL_CHECKS = 0.05  # while another thread runs a slow filter
 
 
 @cython.final
@@ -158,8 +159,13 @@ cdef class Rewriter:
 
     cdef int learn(self, Tokens tokens) except -1 with gil:
         """Get answers for the words that the cache has just gained."""
-        with self.rules.lock.current:
+        lock = self.rules.lock.current
+        while not lock.acquire(True, SECONDS_BETWEEN_SIGNAL_CHECKS):
+            checkpoint()
+        try:
             answers = self.rules.answer_all(self.cache.words.terms, self.cache.answers.size, tokens)
+        finally:
+            lock.release()
         for answer in answers:
             self.cache.add_answer(answer)
         return 0
