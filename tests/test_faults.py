@@ -1,5 +1,6 @@
 """Ctrl-C, running out of memory and meddling threads. scripts/stress.py times the interrupts."""
 
+import gc
 import signal
 import sys
 import threading
@@ -21,11 +22,13 @@ MANY = [f"word{i} and word{i // 2}" for i in range(6000)]  # enough for two thre
 @contextmanager
 def ctrl_c_after(seconds):
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    gc.disable()  # Hypothesis has a collection callback, which would swallow the interrupt
     try:
         with pytest.raises(KeyboardInterrupt):  # noqa: PT012
             signal.setitimer(signal.ITIMER_REAL, seconds)
             yield
     finally:
+        gc.enable()
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
 

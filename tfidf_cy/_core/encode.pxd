@@ -21,4 +21,5 @@ cdef class Encoder:
 
     cdef EncodeWorker new_worker(self)
     cdef list hire(self, size_t n_tasks, object n_threads)
+    cdef Buffer find_repeats(self, list starts, size_t n_terms, object n_threads)
     cdef Stream run(self, list workers, size_t n_tasks, size_t expected_ids)

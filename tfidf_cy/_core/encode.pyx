@@ -3,6 +3,8 @@
 cimport cython
 cimport numpy as cnp
 
+from itertools import accumulate
+
 import numpy as np
 
 from tfidf_cy._core.analysis cimport Analysis, Reader
@@ -81,47 +83,59 @@ cdef class Encoder:
     def merge(self, n_threads):
         """The terms, their document frequencies and counts, and the Relabelling to their ids.
 
-        Each thread's terms are looked up in the earlier threads' vocabularies, which is read-only
-        work that threads can share, and leaves the encoder able to go on.
+        The encoder can go on afterwards, at the cost of rebuilding its hash tables.
         """
-        cdef EncodeWorker worker, earlier
-        cdef size_t most = 0, most_text = 0
+        cdef EncodeWorker worker
+        cdef list sizes = [len(worker.vocabulary.terms) for worker in self.workers]
+        cdef list starts = list(accumulate(sizes, initial=0))
+        cdef size_t most = starts.pop(), most_text = 0
+        check_term_count(most // 2)  # so that places in `labels` fit 32 bits
+        cdef Buffer labels = self.find_repeats(starts, most, n_threads)
         for worker in self.workers:
-            worker.vocabulary.reserve(count_terms(worker.vocabulary.terms))  # if an error cut in
-            most += count_terms(worker.vocabulary.terms)
+            worker.vocabulary.release_table()  # this is a fit's peak of memory
             most_text += worker.vocabulary.terms.text.size
         cdef Terms terms = Terms()
+        cdef Buffer totals = Buffer(sizeof(i64), 2 * most)
+        cdef size_t start
         room(terms.offsets, most)
         room(terms.text, most_text)
-        cdef Buffer labels, totals = Buffer(sizeof(i64), 2 * most)
-        cdef list all_labels = []
-        for worker in self.workers:
-            labels = Buffer(sizeof(u32), count_terms(worker.vocabulary.terms))
-            np.frombuffer(labels, np.int32).fill(-1)
-            for earlier in self.workers[:worker.owner]:
-                found = earlier.vocabulary.find_all(worker.vocabulary.terms, n_threads)
-                copy_labels(found, all_labels[earlier.owner], labels)
+        for worker, start in zip(self.workers, starts):
             with nogil:
-                add_terms(worker, <u32*>labels.data, terms, totals)
-            all_labels.append(labels)
+                add_terms(worker, <u32*>labels.data, start, terms, totals)
         n_documents, counts = np.frombuffer(totals, np.int64).reshape(2, most)[:, :len(terms)]
-        relabelling = Relabelling([np.frombuffer(labels, np.int32) for labels in all_labels])
+        relabelling = Relabelling(np.split(np.frombuffer(labels, np.int32), starts[1:]))
         return terms, n_documents, counts, relabelling
 
+    cdef Buffer find_repeats(self, list starts, size_t n_terms, object n_threads):
+        """For all the threads' terms end to end, the place of an equal earlier one, or NO_ID.
 
-cdef void copy_labels(cnp.ndarray found, Buffer their_labels, Buffer labels) noexcept:
-    """Give each term that was found in another vocabulary the label that it has there."""
+        Unlike inserting them in one table, looking them up is work that threads can share.
+        """
+        cdef Buffer places = Buffer(sizeof(u32), n_terms)
+        cdef EncodeWorker worker, earlier
+        np.frombuffer(places, np.uint32).fill(NO_ID)
+        for worker in self.workers:
+            for earlier in self.workers[:worker.owner]:
+                note_repeats(
+                    earlier.vocabulary.find_all(worker.vocabulary.terms, n_threads),
+                    starts[earlier.owner],
+                    <u32*>places.data + <size_t>starts[worker.owner],
+                )
+        return places
+
+
+cdef void note_repeats(cnp.ndarray found, u32 start, u32* places) noexcept:
     cdef const u32* ids = <u32*>cnp.PyArray_DATA(found)
-    cdef u32* target = <u32*>labels.data
-    cdef u32 is_missing
     cdef size_t i
-    for i in range(labels.size if their_labels.size else 0):
-        is_missing = -<u32>(ids[i] == NO_ID)
-        target[i] &= (<u32*>their_labels.data)[ids[i] & ~is_missing] | is_missing
+    for i in range(<size_t>cnp.PyArray_SIZE(found)):
+        places[i] = min(places[i], (start + ids[i]) | -<u32>(ids[i] == NO_ID))
 
 
-cdef int add_terms(EncodeWorker worker, u32* labels, Terms merged, Buffer totals) except -1 nogil:
-    """Append the worker's terms that have no label yet, and add its tallies to the totals."""
+cdef int add_terms(
+    EncodeWorker worker, u32* all_labels, size_t start, Terms merged, Buffer totals
+) except -1 nogil:
+    """Turn the worker's places into labels, appending its new terms, and add up its tallies."""
+    cdef u32* labels = all_labels + start
     cdef const Tally* tallies = <Tally*>worker.tallies.data
     cdef i64* n_documents = <i64*>totals.data
     cdef i64* counts = n_documents + totals.size // 2
@@ -130,15 +144,18 @@ cdef int add_terms(EncodeWorker worker, u32* labels, Terms merged, Buffer totals
         append_terms(merged, worker.vocabulary.terms, worker.n_reserved)
         for i in range(count_terms(merged)):
             labels[worker.n_reserved + i] = i
-    for i in range(worker.n_reserved, count_terms(worker.vocabulary.terms)):
-        poll(i)
-        if labels[i] == NO_ID:
-            labels[i] = count_terms(merged)
-            add_term(
-                merged,
-                term_text(worker.vocabulary.terms, i),
-                term_length(worker.vocabulary.terms, i),
-            )
+    else:
+        for i in range(count_terms(worker.vocabulary.terms)):
+            poll(i)
+            if labels[i] != NO_ID:
+                labels[i] = all_labels[labels[i]]
+            else:
+                labels[i] = count_terms(merged)
+                add_term(
+                    merged,
+                    term_text(worker.vocabulary.terms, i),
+                    term_length(worker.vocabulary.terms, i),
+                )
     for i in range(worker.n_reserved, worker.tallies.size):
         n_documents[labels[i]] += tallies[i].n_documents
         counts[labels[i]] += tallies[i].count

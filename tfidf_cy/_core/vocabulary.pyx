@@ -241,6 +241,11 @@ cdef class Vocabulary:
         self.terms.text.size, self.terms.offsets.size = 0, 1
         self.limit = 0
 
+    cdef void release_table(self) noexcept nogil:
+        """Keep the terms alone. `reserve` builds the table again."""
+        self.slots.release()
+        self.limit = 0
+
     cdef int find(self, Tokens tokens, u32* ids) except -1 nogil:
         cdef Key[BLOCK] keys
         cdef size_t first = 0
@@ -289,6 +294,7 @@ cdef class Vocabulary:
         """The terms' ids, -1 for an unknown one, as an array of int32."""
         cdef Finder finder = Finder()  # it keeps nothing of its own, so the threads share it
         cdef size_t n_tasks = count_terms(terms) // TERMS_PER_TASK + 1
+        self.reserve(count_terms(self.terms))
         finder.table, finder.terms, finder.ids = self, terms, Buffer(sizeof(u32), len(terms))
         run_tasks([finder] * <Py_ssize_t>count_workers(n_tasks, n_threads), n_tasks)
         return np.frombuffer(finder.ids, np.int32)

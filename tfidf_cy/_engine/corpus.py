@@ -33,15 +33,7 @@ class Tallied(NamedTuple):
 
 
 class Corpus:
-    """Unless `is_single_use`, it can be counted again after a failure, and added to."""
-
-    def __init__(
-        self,
-        analyzer: Analyzer,
-        n_threads: int | None,
-        is_single_use: bool = False,
-        may_spill: bool = False,
-    ) -> None:
+    def __init__(self, analyzer: Analyzer, n_threads: int | None, may_spill: bool = False) -> None:
         self.analyzer = analyzer
         self.n_threads = n_threads
         self.n_documents = 0
@@ -50,7 +42,6 @@ class Corpus:
         self._analysis = analyzer.analysis(stem=False, joiner=None)
         self._encoder = TextEncoder(self._analysis)
         self._levels: list[list[Stream]] = [[]]  # by n-gram length, then by batch
-        self._is_single_use = is_single_use
         self._tallies_are_stale = False
 
     def batches(self, documents: Documents) -> Iterable[Batch]:
@@ -82,8 +73,6 @@ class Corpus:
     def words(self) -> Tallied:
         del self._levels[1:]
         words = Tallied(*self._encoder.merge(self.n_threads))
-        if self._is_single_use:
-            del self._encoder  # with each thread's table
         if self._tallies_are_stale:
             totals = self.recount({1: words.relabelling}, len(words.terms))
             return Tallied(words.terms, *totals, words.relabelling)

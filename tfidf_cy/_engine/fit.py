@@ -38,7 +38,7 @@ class Fitter:
             return self._fit_given(documents, wants_rows)
         needs_ids = wants_rows or self.analyzer.ngram_range != (1, 1) or bool(self.analyzer.stem)
         may_spill = not (wants_rows or documents.is_in_memory)
-        corpus = Corpus(self.analyzer, self.n_threads, is_single_use=True, may_spill=may_spill)
+        corpus = Corpus(self.analyzer, self.n_threads, may_spill)
         with closing(corpus.store):
             for batch in corpus.batches(documents):
                 corpus.add(batch, keep_ids=needs_ids)
