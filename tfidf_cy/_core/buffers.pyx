@@ -65,6 +65,12 @@ cdef class Buffer:
             self.grow(0)
         PyBuffer_FillInfo(view, self, self.data, self.size * self.item_size, False, flags)
 
+    @property
+    def resident_bytes(self):
+        """About how much memory it occupies. Of a mapping, only the pages that were written."""
+        cdef size_t used = self.size * self.item_size
+        return used + -used % HUGE_PAGE if self.allocated_bytes >= MAPPED_FROM else used
+
     cdef int grow(self, size_t capacity) except -1 nogil:
         """Move to zeroed memory of at least twice the size. A failure changes nothing."""
         cdef size_t length = max(capacity + 1, 2 * self.capacity) * self.item_size + PADDING

@@ -116,7 +116,8 @@ def _count_levels(
         if n == max_n or not tallied.document_frequency.any():
             return
         shorter = tallied.terms
-        tallied = corpus.lengthen(tallied.relabelling, keep_ids and (n >= min_n or n == 1))
+        keep_shorter = keep_ids and (n >= min_n or n == 1)  # a retry starts from the words
+        tallied = corpus.lengthen(tallied.relabelling, keep_shorter, keep_ids or n + 1 < max_n)
         first_half, second_half = halves(tallied.terms)
         if selector is not None:
             tallied, kept = _prune(tallied, selector, n + 1 >= min_n)

@@ -78,15 +78,17 @@ class Corpus:
             return Tallied(words.terms, *totals, words.relabelling)
         return words
 
-    def lengthen(self, survivors: Relabelling, keep_shorter: bool) -> Tallied:
+    def lengthen(self, survivors: Relabelling, keep_shorter: bool, keep_longer: bool) -> Tallied:
         """Count the next length of n-gram. Its terms are pairs of the survivors' labels."""
         encoder, longer = PairEncoder(survivors), []
         for shorter in self._levels[-1]:
             with self.store.loaded(shorter):
-                longer.append(encoder.encode(shorter, self.n_threads))
+                stream = encoder.encode(shorter, self.n_threads)
             if not keep_shorter:
                 self.store.discard(shorter)
-            self.store.add(longer[-1])
+            if keep_longer:
+                self.store.add(stream)
+                longer.append(stream)
         self._levels.append(longer)
         return Tallied(*encoder.merge(self.n_threads))
 
@@ -99,11 +101,14 @@ class Corpus:
         return replay.totals()
 
     def rows(self, relabellings: dict[int, Relabelling], n_columns: int) -> Counts:
+        """This uses the corpus up: each batch's ids make way for its rows."""
         replay = RowReplay(relabellings.values(), self.n_documents, n_columns)
-        self._replay(replay, relabellings)
+        self._replay(replay, relabellings, keep_ids=False)
         return replay.counts
 
-    def _replay(self, replay: Replay, lengths: Iterable[int]) -> None:
+    def _replay(self, replay: Replay, lengths: Iterable[int], keep_ids: bool = True) -> None:
         for streams in zip(*(self._levels[n - 1] for n in lengths), strict=True):
             with self.store.loaded(*streams):
                 replay.read(streams, self.n_threads)
+            for stream in () if keep_ids else streams:
+                self.store.discard(stream)

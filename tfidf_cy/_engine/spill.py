@@ -69,4 +69,4 @@ class StreamStore:
 
 
 def _n_bytes(stream: Stream) -> int:
-    return sum(buffer.size * buffer.item_size for buffer in stream.buffers)
+    return sum(buffer.resident_bytes for buffer in stream.buffers)

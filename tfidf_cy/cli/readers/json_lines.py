@@ -8,13 +8,16 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from tfidf_cy._core.parallel import default_threads
 from tfidf_cy.cli.errors import InputError
+from tfidf_cy.cli.readers.ahead import results_ahead
 from tfidf_cy.cli.readers.base import Chunk, Reading, choose_columns, require_pyarrow
 from tfidf_cy.cli.readers.streams import decoded_lines, opened, undecodable
 
@@ -39,11 +42,17 @@ def read(path: Path | None, reading: Reading) -> Iterator[Chunk]:
             return
         keys = [names[index] for index in choose_columns(names, reading)]
         line = 1
-        for block in chain([first], blocks):
-            columns = _parse_strings(block, keys) or _parse_values(block, line, keys, reading)
+        parsers = (partial(_parse, block, keys) for block in chain([first], blocks))
+        for block, columns, n_lines in results_ahead(parsers, default_threads()):
+            columns = columns or _parse_values(block, line, keys, reading)
             labels = [] if reading.by is None else columns[1].to_pylist()
             yield Chunk(columns[0], labels, keys[0])
-            line += _count_line_ends(block)
+            line += n_lines
+
+
+def _parse(block: bytes, keys: list[str]) -> tuple[bytes, list[Any] | None, int]:
+    """The block, its columns if Arrow can read them, and its number of lines."""
+    return block, _parse_strings(block, keys), _count_line_ends(block)
 
 
 def _blocks(stream: BinaryIO, reading: Reading) -> Iterator[bytes]:

@@ -1,0 +1,21 @@
+"""Reads ahead of the vectorizer, whose threads would otherwise wait for each batch."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_CALLS_AHEAD = 6
+
+
+def results_ahead(calls: Iterator[Callable[[], T]], n_threads: int) -> Generator[T, None, None]:
+    """The calls' results in order. Close it before closing anything that they read."""
+    with ThreadPoolExecutor(min(n_threads, _CALLS_AHEAD)) as pool:
+        waiting = deque(map(pool.submit, islice(calls, _CALLS_AHEAD)))
+        for call in calls:
+            waiting.append(pool.submit(call))
+            yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
