@@ -37,10 +37,10 @@ def test_fit_prints_the_shape_the_time_and_the_leading_terms(cli, table):
 
 def test_fit_as_json(cli, table):
     vec = TfidfVectorizer()
-    matrix, result = vec.fit_transform(DOCUMENTS), cli.json("fit", table)
+    matrix, result = vec.fit_transform(DOCUMENTS), cli.json("fit", table, "--matrix", "X.npz")
     assert (result["shape"], result["nonzeros"]) == ([5, 7], matrix.nnz)
     assert pairs(result["terms"]) == top_terms(matrix, vec.get_feature_names())[None]
-    assert os.listdir() == [table]
+    assert set(os.listdir()) == {table, "X.npz"}
 
 
 def test_fit_for_a_model_alone_and_then_transform(cli, table):

@@ -146,7 +146,7 @@ cdef int add_terms(
             labels[worker.n_reserved + i] = i
     else:
         for i in range(count_terms(worker.vocabulary.terms)):
-            poll(i)
+            poll(16 * i + 15)  # a term may be long
             if labels[i] != NO_ID:
                 labels[i] = all_labels[labels[i]]
             else:

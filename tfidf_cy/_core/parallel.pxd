@@ -1,4 +1,6 @@
-from tfidf_cy._core.types cimport unlikely
+from libc.string cimport memcpy
+
+from tfidf_cy._core.types cimport u8, unlikely
 
 
 cdef class Worker:
@@ -25,4 +27,15 @@ cdef inline int poll_after(size_t n_steps) except -1 nogil:
     """The same after a vectorised loop, which takes at most POLL_STEPS at a time."""
     if unlikely(n_steps >= POLL_STEPS):
         checkpoint()
+    return 0
+
+
+cdef inline int copy_and_poll(void* target, const void* source, size_t length) except -1 nogil:
+    cdef size_t step, done = 0
+    while done < length:
+        step = min(length - done, <size_t>(16 * POLL_STEPS))
+        memcpy(<u8*>target + done, <const u8*>source + done, step)
+        done += step
+        if done < length:
+            checkpoint()
     return 0

@@ -9,7 +9,7 @@ from libc.string cimport memcpy, memset
 import numpy as np
 
 from tfidf_cy._core.buffers cimport room, scratch
-from tfidf_cy._core.parallel cimport poll
+from tfidf_cy._core.parallel cimport POLL_STEPS, poll
 from tfidf_cy._core.simd cimport rank
 from tfidf_cy._core.types cimport bit_length, i64, u64
 
@@ -114,6 +114,10 @@ cdef u32* radix_sort(u32* keys, u32* spare, size_t n_keys, int key_bits) except 
     cdef size_t mask = (1 << digit_bits) - 1
     cdef size_t[1 << WIDEST_DIGIT] starts
     cdef size_t i, total
+    if n_keys >= POLL_STEPS:  # scattering would fault in all of `spare` between two polls
+        for i in range(n_keys):
+            poll(i)
+            spare[i] = 0
     while shift < key_bits:
         memset(starts, 0, (mask + 1) * sizeof(size_t))
         for i in range(n_keys):

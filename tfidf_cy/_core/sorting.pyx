@@ -9,7 +9,9 @@ from libc.string cimport memcpy, memset
 import numpy as np
 
 from tfidf_cy._core.buffers cimport Buffer, extend
-from tfidf_cy._core.parallel cimport Worker, count_workers, poll, poll_after, run_tasks
+from tfidf_cy._core.parallel cimport (
+    POLL_STEPS, Worker, count_workers, poll, poll_after, run_tasks,
+)
 from tfidf_cy._core.terms cimport Terms, count_terms, term_length, term_text
 from tfidf_cy._core.types cimport AHEAD, leading_zeros, load_prefix, prefetch, swap_bytes, u32, u64
 
@@ -46,13 +48,15 @@ cdef class Sorter(Worker):
         self.pending = Buffer(sizeof(Range))
 
     cdef int run(self, size_t task) except -1 nogil:
-        cdef size_t n_steps = 0
+        cdef Range part
+        cdef size_t n_moved = 0
         self.push(self.tasks[task])
         while self.pending.size:
             self.pending.size -= 1
-            self.split((<Range*>self.pending.data)[self.pending.size])
-            n_steps += 1
-            poll(n_steps * 64 - 1)
+            part = (<Range*>self.pending.data)[self.pending.size]
+            self.split(part)
+            n_moved = n_moved % POLL_STEPS + part.count
+            poll_after(n_moved)
         return 0
 
     cdef inline int push(self, Range part) except -1 nogil:
@@ -82,7 +86,6 @@ cdef class Sorter(Worker):
         cdef u32[256] ends
         if part.count <= SHORT_RANGE:
             return self.split_short(part)
-        poll_after(part.count)
         for i in range(part.count):
             differences |= records[i].key ^ records[0].key
         if differences == 0:

@@ -2,12 +2,12 @@
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from libc.string cimport memchr, memcpy
+from libc.string cimport memchr
 
 import numpy as np
 
 from tfidf_cy._core.documents cimport append_str
-from tfidf_cy._core.parallel cimport poll_after
+from tfidf_cy._core.parallel cimport copy_and_poll, poll_after
 from tfidf_cy._core.types cimport u32
 from tfidf_cy._core.utf8 cimport decode_checked, is_ascii_word, is_continuation, to_str
 
@@ -70,7 +70,7 @@ cdef int append_terms(Terms target, Terms source, size_t first) except -1 nogil:
     cdef const u64* theirs = <u64*>source.offsets.data + first
     cdef size_t i, count = count_terms(source) - first, length = source.text.size - theirs[0]
     cdef u64 shift = target.text.size - theirs[0]
-    memcpy(extend(target.text, length), term_text(source, first), length)
+    copy_and_poll(extend(target.text, length), term_text(source, first), length)
     cdef u64* ours = <u64*>extend(target.offsets, count)
     for i in range(count):
         ours[i] = theirs[i + 1] + shift

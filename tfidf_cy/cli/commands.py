@@ -32,7 +32,7 @@ def fit(arguments: Namespace) -> Report:
     outputs.check(written, source, arguments.config)
     feed, is_hashed = Feed(source), isinstance(vectorizer, HashingVectorizer)
     ranking: Ranking | None
-    if arguments.model and not arguments.matrix and not is_hashed:
+    if not arguments.matrix and not is_hashed:
         feed.into(vectorizer.fit)  # which needs no memory for the rows
         names = vectorizer.get_feature_names()
         matrix, shape = None, (feed.n_documents, len(names))
