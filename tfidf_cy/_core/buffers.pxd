@@ -17,6 +17,7 @@ cdef class Buffer:
     cdef size_t capacity
     cdef readonly size_t item_size
     cdef size_t allocated_bytes
+    cdef u8[128] spacing  # so that two threads' Buffers never share a cache line
 
     cdef int grow(self, size_t capacity) except -1 nogil
     cdef int reset_to_zeros(self, size_t size) except -1 nogil
