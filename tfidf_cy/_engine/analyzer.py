@@ -75,7 +75,7 @@ class Analyzer:
 
     def match_form(self, word: str) -> str:
         """A user's stop word or term, in the Unicode form that the text will have."""
-        if word.isascii() or self.preprocess.strip_accents:  # which leaves text decomposed
+        if word.isascii() or self.preprocess.strip_accents:  # stripping leaves text decomposed
             return word
         return Preprocess(form=self.preprocess.form)(word)
 
@@ -158,9 +158,9 @@ class Analyzer:
     @cached
     def _python_steps(self) -> PythonSteps:
         options, preprocessor = self.options, None
-        has_preprocessor = options.preprocessor is not None and not callable(options.analyzer)
-        if options.preprocessor is not None and has_preprocessor:
-            preprocessor = Strategy(options.preprocessor, "preprocessor")
+        given = None if callable(options.analyzer) else options.preprocessor
+        if given is not None:
+            preprocessor = Strategy(given, "preprocessor")
         elif self.runs_python and self.preprocess.is_active:
             preprocessor = Strategy(self.preprocess.function, "preprocessor")
         splits_anything = callable(options.analyzer) or callable(options.tokenizer)
@@ -169,7 +169,7 @@ class Analyzer:
             self.custom_decode,
             preprocessor,
             None if is_compiled(self.splitter) else self.splitter,
-            not has_preprocessor and (self.preprocess.is_active or not splits_anything),
+            given is None and (self.preprocess.is_active or not splits_anything),
             self.lock,
         )
 

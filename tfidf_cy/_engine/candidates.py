@@ -12,10 +12,10 @@ from tfidf_cy._core.splice import spell, take
 from tfidf_cy._core.streams import Relabelling
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._core.vocabulary import Vocabulary
-from tfidf_cy._engine.corpus import Corpus, Integers, Tallied
+from tfidf_cy._engine.corpus import Corpus, Tallied
 from tfidf_cy._engine.selection import Selector
 from tfidf_cy._engine.spellings import Spellings
-from tfidf_cy._engine.term_arrays import distinct, labels_for, with_drop_label
+from tfidf_cy._engine.term_arrays import Integers, distinct, labels_for, with_drop_label
 
 Mask = NDArray[np.bool_]
 

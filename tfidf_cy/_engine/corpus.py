@@ -3,9 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tfidf_cy._core.documents import Batch
 from tfidf_cy._core.encode import TextEncoder
 from tfidf_cy._core.ngrams import PairEncoder
@@ -16,11 +13,10 @@ from tfidf_cy._core.terms import Terms
 from tfidf_cy._engine.analyzer import Analyzer
 from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.spill import StreamStore
+from tfidf_cy._engine.term_arrays import Integers
 from tfidf_cy.errors import LimitError
 
 MAX_DOCUMENTS = 4_000_000_000  # the kernels' document frequencies are 32-bit
-
-Integers = NDArray[np.int64]
 
 
 class Tallied(NamedTuple):

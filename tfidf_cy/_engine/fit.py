@@ -11,11 +11,11 @@ from tfidf_cy._core.splice import take
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._engine.analyzer import Analyzer
 from tfidf_cy._engine.candidates import find_candidates
-from tfidf_cy._engine.corpus import Corpus, Integers
+from tfidf_cy._engine.corpus import Corpus
 from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.model import Model
 from tfidf_cy._engine.selection import Selector
-from tfidf_cy._engine.term_arrays import add_up, distinct, labels_for
+from tfidf_cy._engine.term_arrays import Integers, add_up, distinct, labels_for
 from tfidf_cy._engine.term_counts import TermCounts
 from tfidf_cy._engine.term_settings import require_same_settings, term_settings
 from tfidf_cy._engine.transform import Plan, terms_to_match

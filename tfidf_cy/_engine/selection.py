@@ -6,11 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_cy._core.terms import Terms
-from tfidf_cy._engine.term_arrays import in_text_order
+from tfidf_cy._engine.term_arrays import Integers, in_text_order
 from tfidf_cy.errors import ParameterError
 from tfidf_cy.options import SelectionOptions
-
-Integers = NDArray[np.int64]
 
 
 class Selector:

@@ -8,6 +8,8 @@ from tfidf_cy._core.splice import take
 from tfidf_cy._core.terms import Terms
 from tfidf_cy._core.vocabulary import Vocabulary
 
+Integers = NDArray[np.int64]
+
 
 def distinct(terms: Terms) -> tuple[Terms, NDArray[np.int32]]:
     """The distinct terms in order of first appearance, and each term's place among them."""
