@@ -6,10 +6,13 @@ There is no pool and no lock that outlives the call, so a fork finds nothing to 
 from cpython.exc cimport PyErr_CheckSignals
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
-import os
 from _thread import _local, allocate_lock, start_new_thread
+from types import BuiltinFunctionType
 
 from tfidf_cy._core.atomics cimport RELAXED, add_to_counter, store_counter
+from tfidf_cy._core.cores cimport Placement
+
+from tfidf_cy._core.cores import default_threads
 
 # With fewer tasks than this to each, a thread costs more to start than it saves.
 cdef size_t TASKS_PER_THREAD = 3
@@ -29,13 +32,6 @@ cdef class Worker:
 
     cdef int run(self, size_t task) except -1 nogil:
         raise NotImplementedError
-
-
-def default_threads():
-    """The cores that the process may use, within OMP_NUM_THREADS."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return min(cores, int(limit) or cores) if limit.isdecimal() else cores
 
 
 cdef size_t count_workers(size_t n_tasks, object n_threads) except 0:
@@ -63,9 +59,21 @@ cdef class Job:
     cdef size_t next_task
     cdef size_t n_tasks
     cdef bint cancelled
+    cdef Placement placement
     cdef list idle_workers
     cdef list helpers  # a lock for each thread that has taken a worker, held until it is done
     cdef dict errors  # by task, so that the one reported does not depend on timing
+
+    cdef int start_helpers(self) except -1:
+        self.placement = Placement()
+        for _ in range(len(self.idle_workers)):
+            try:
+                thread = start_new_thread(self.help, ())
+            except RuntimeError:  # out of threads: those already running share the work
+                break
+            if isinstance(start_new_thread, BuiltinFunctionType):  # gevent's starts no real thread
+                self.placement.send_away(thread)
+        return 0
 
     cdef int work(self, Worker worker, bint check_signals) except -1:
         cdef size_t task = 0
@@ -96,6 +104,7 @@ cdef class Job:
 
     def help(self):
         """On a busy machine a thread may start after the work is done. No one waits for it."""
+        self.placement.set_free()
         helper_thread.job = self
         finished = allocate_lock()
         finished.acquire()
@@ -121,11 +130,7 @@ cdef int run_tasks(list workers, size_t n_tasks) except -1:
     cdef Job job = Job()
     job.n_tasks, job.errors, job.idle_workers, job.helpers = n_tasks, {}, workers[1:], []
     try:
-        for _ in range(1, len(workers)):
-            try:
-                start_new_thread(job.help, ())
-            except RuntimeError:  # out of threads: those already running share the work
-                break
+        job.start_helpers()
         job.work(workers[0], True)
     finally:
         job.idle_workers = None
