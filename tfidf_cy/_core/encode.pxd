@@ -8,7 +8,7 @@ from tfidf_cy._core.vocabulary cimport Vocabulary
 cdef class EncodeWorker(Worker):
     cdef size_t owner
     cdef Vocabulary vocabulary
-    cdef size_t n_reserved  # the first ids stand for no term, and merging drops them
+    cdef bint has_gap  # then id 0 stands for no term, and merging drops it
     cdef Buffer tallies
     cdef Stream stream
     cdef Buffer output
@@ -21,5 +21,4 @@ cdef class Encoder:
 
     cdef EncodeWorker new_worker(self)
     cdef list hire(self, size_t n_tasks, object n_threads)
-    cdef Buffer find_repeats(self, list starts, size_t n_terms, object n_threads)
     cdef Stream run(self, list workers, size_t n_tasks, size_t expected_ids)

@@ -3,8 +3,6 @@
 cimport cython
 cimport numpy as cnp
 
-from itertools import accumulate
-
 import numpy as np
 
 from tfidf_cy._core.analysis cimport Analysis, Reader
@@ -85,80 +83,58 @@ cdef class Encoder:
 
         The encoder can go on afterwards, at the cost of rebuilding its hash tables.
         """
-        cdef EncodeWorker worker
-        cdef list sizes = [len(worker.vocabulary.terms) for worker in self.workers]
-        cdef list starts = list(accumulate(sizes, initial=0))
-        cdef size_t most = starts.pop(), most_text = 0
-        check_term_count(most // 2)  # so that places in `labels` fit 32 bits
-        cdef Buffer labels = self.find_repeats(starts, most, n_threads)
+        self.hire(0, 1)  # there is always a first worker, whose table the others' terms join
+        cdef EncodeWorker worker, first = self.workers[0]
+        cdef EncodeWorker last = self.workers[len(self.workers) - 1]
+        cdef list labels = [
+            # Looking up is work that threads can share, and nothing will look for the last's terms.
+            first.vocabulary.find_all(worker.vocabulary.terms, n_threads) if worker is last
+            else first.vocabulary.add(worker.vocabulary.terms)
+            for worker in self.workers[1:]
+        ]
         for worker in self.workers:
             worker.vocabulary.release_table()  # this is a fit's peak of memory
-            most_text += worker.vocabulary.terms.text.size
+        labels.insert(0, np.arange(len(first.vocabulary.terms), dtype=np.int32))
+
         cdef Terms terms = Terms()
-        cdef Buffer totals = Buffer(sizeof(i64), 2 * most)
-        cdef size_t start
+        cdef size_t most = 0, most_text = 0
+        for worker in {first, last}:
+            most += count_terms(worker.vocabulary.terms)
+            most_text += worker.vocabulary.terms.text.size
         room(terms.offsets, most)
         room(terms.text, most_text)
-        for worker, start in zip(self.workers, starts):
+        cdef Buffer totals = Buffer(sizeof(i64), 2 * most)
+        cdef u32* ids
+        append_terms(terms, first.vocabulary.terms, first.has_gap)
+        for worker, array in zip(self.workers, labels):
+            ids = <u32*>cnp.PyArray_DATA(array)
             with nogil:
-                add_terms(worker, <u32*>labels.data, start, terms, totals)
+                add_terms(worker, ids, terms, totals)
         n_documents, counts = np.frombuffer(totals, np.int64).reshape(2, most)[:, :len(terms)]
-        relabelling = Relabelling(np.split(np.frombuffer(labels, np.int32), starts[1:]))
-        return terms, n_documents, counts, relabelling
-
-    cdef Buffer find_repeats(self, list starts, size_t n_terms, object n_threads):
-        """For all the threads' terms end to end, the place of an equal earlier one, or NO_ID.
-
-        Unlike inserting them in one table, looking them up is work that threads can share.
-        """
-        cdef Buffer places = Buffer(sizeof(u32), n_terms)
-        cdef EncodeWorker worker, earlier
-        np.frombuffer(places, np.uint32).fill(NO_ID)
-        for worker in self.workers:
-            for earlier in self.workers[:worker.owner]:
-                note_repeats(
-                    earlier.vocabulary.find_all(worker.vocabulary.terms, n_threads),
-                    starts[earlier.owner],
-                    <u32*>places.data + <size_t>starts[worker.owner],
-                )
-        return places
+        return terms, n_documents, counts, Relabelling(labels)
 
 
-cdef void note_repeats(cnp.ndarray found, u32 start, u32* places) noexcept:
-    cdef const u32* ids = <u32*>cnp.PyArray_DATA(found)
-    cdef size_t i
-    for i in range(<size_t>cnp.PyArray_SIZE(found)):
-        places[i] = min(places[i], (start + ids[i]) | -<u32>(ids[i] == NO_ID))
-
-
-cdef int add_terms(
-    EncodeWorker worker, u32* all_labels, size_t start, Terms merged, Buffer totals
-) except -1 nogil:
-    """Turn the worker's places into labels, appending its new terms, and add up its tallies."""
-    cdef u32* labels = all_labels + start
+cdef int add_terms(EncodeWorker worker, u32* ids, Terms merged, Buffer totals) except -1 nogil:
+    """Turn ids in the first table into labels, appending the terms that have none, and add up the
+    worker's tallies."""
     cdef const Tally* tallies = <Tally*>worker.tallies.data
     cdef i64* n_documents = <i64*>totals.data
     cdef i64* counts = n_documents + totals.size // 2
     cdef size_t i
-    if worker.owner == 0:  # all are new
-        append_terms(merged, worker.vocabulary.terms, worker.n_reserved)
-        for i in range(count_terms(merged)):
-            labels[worker.n_reserved + i] = i
-    else:
-        for i in range(count_terms(worker.vocabulary.terms)):
-            poll(16 * i + 15)  # a term may be long
-            if labels[i] != NO_ID:
-                labels[i] = all_labels[labels[i]]
-            else:
-                labels[i] = count_terms(merged)
-                add_term(
-                    merged,
-                    term_text(worker.vocabulary.terms, i),
-                    term_length(worker.vocabulary.terms, i),
-                )
-    for i in range(worker.n_reserved, worker.tallies.size):
-        n_documents[labels[i]] += tallies[i].n_documents
-        counts[labels[i]] += tallies[i].count
+    for i in range(count_terms(worker.vocabulary.terms)):
+        poll(16 * i + 15)  # a term may be long
+        if ids[i] != NO_ID:
+            ids[i] -= worker.has_gap  # which turns the gap's own id into NO_ID
+        else:
+            ids[i] = count_terms(merged)
+            add_term(
+                merged,
+                term_text(worker.vocabulary.terms, i),
+                term_length(worker.vocabulary.terms, i),
+            )
+    for i in range(worker.has_gap, worker.tallies.size):
+        n_documents[ids[i]] += tallies[i].n_documents
+        counts[ids[i]] += tallies[i].count
     return check_term_count(count_terms(merged))
 
 

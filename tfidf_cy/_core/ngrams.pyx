@@ -83,7 +83,7 @@ cdef class PairEncoder(Encoder):
         cdef PairWorker worker = PairWorker()
         worker.pairs, worker.survivors = Tokens(), self.survivors
         worker.vocabulary.add(GAP)
-        worker.n_reserved = 1
+        worker.has_gap = True
         return worker
 
     def encode(self, Stream shorter not None, n_threads):
