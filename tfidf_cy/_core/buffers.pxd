@@ -15,6 +15,7 @@ cdef class Buffer:
     cdef void* data
     cdef readonly size_t size  # in items, as is the capacity
     cdef size_t capacity
+    cdef size_t needed  # the capacity last asked for
     cdef readonly size_t item_size
     cdef size_t allocated_bytes
     cdef u8[128] spacing  # so that two threads' Buffers never share a cache line

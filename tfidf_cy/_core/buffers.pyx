@@ -1,49 +1,32 @@
-"""The growable array in which every kernel keeps its memory, and the only place that allocates.
-
-Large buffers are mapped on huge pages: faulting in small pages would cost more than most kernels
-do, and unmapping gives the memory back at once.
-"""
+"""The growable array in which every kernel keeps its memory: on the heap, or mapped if large."""
 
 cimport cython
 from cpython.buffer cimport PyBuffer_FillInfo
 from libc.stdlib cimport calloc, free
-from posix.mman cimport (
-    MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, madvise, mmap, munmap,
-)
+from libc.string cimport memset
+
+from tfidf_cy._core.pages cimport map_pages, move_spares, out_of_memory, unmap_pages, whole_pages
+
 
 cdef extern from *:
     """
-    #ifndef MADV_HUGEPAGE
-    #define MADV_HUGEPAGE MADV_NORMAL
-    #endif
     #ifdef __SANITIZE_ADDRESS__  /* AddressSanitizer guards the heap only */
     #define MAPPED_FROM SIZE_MAX
     #else
     #define MAPPED_FROM (1 << 20)
     #endif
     """
-    const int MADV_HUGEPAGE
     const size_t MAPPED_FROM
 
-cdef size_t HUGE_PAGE = 2 << 20
 
-
-cdef void* map_huge_pages(size_t length) noexcept nogil:
-    cdef u8* mapped = <u8*>mmap(
-        NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0
-    )
-    if mapped == MAP_FAILED:
-        return NULL
-    cdef size_t lead = -<size_t>mapped % HUGE_PAGE
-    if lead:
-        munmap(mapped, lead)
-    munmap(mapped + lead + length, HUGE_PAGE - lead)
-    madvise(mapped + lead, length, MADV_HUGEPAGE)
-    return mapped + lead
-
-
-cdef int out_of_memory(size_t length) except -1 with gil:
-    raise MemoryError(f"tfidf_cy could not allocate {length:,} bytes")
+cdef u8* map_zeros(size_t length, size_t needed) except NULL nogil:
+    """Only the first `needed` bytes take up memory before they are written."""
+    cdef u8* pages = map_pages(length)
+    cdef Py_ssize_t n_stale = move_spares(pages, needed)
+    if n_stale < 0:
+        unmap_pages(pages, length, 0)
+        out_of_memory(length)
+    return <u8*>memset(pages, 0, n_stale)
 
 
 @cython.final
@@ -69,7 +52,7 @@ cdef class Buffer:
     def resident_bytes(self):
         """About how much memory it occupies. Of a mapping, only the pages that were written."""
         cdef size_t used = self.size * self.item_size
-        return used + -used % HUGE_PAGE if self.allocated_bytes >= MAPPED_FROM else used
+        return whole_pages(used) if self.allocated_bytes >= MAPPED_FROM else used
 
     cdef int grow(self, size_t capacity) except -1 nogil:
         """Move to zeroed memory of at least twice the size. A failure changes nothing."""
@@ -77,8 +60,8 @@ cdef class Buffer:
         cdef size_t size = self.size
         cdef void* data
         if length >= MAPPED_FROM:
-            length += -length % HUGE_PAGE
-            data = map_huge_pages(length)
+            length = whole_pages(length)
+            data = map_zeros(length, capacity * self.item_size)
         else:
             data = calloc(length, 1)
         if data == NULL:
@@ -87,6 +70,7 @@ cdef class Buffer:
             memcpy(data, self.data, size * self.item_size)
         self.release()
         self.data, self.size, self.allocated_bytes = data, size, length
+        self.needed = capacity
         self.capacity = (length - PADDING) // self.item_size
         return 0
 
@@ -98,7 +82,9 @@ cdef class Buffer:
 
     cdef void release(self) noexcept nogil:
         if self.allocated_bytes >= MAPPED_FROM:
-            munmap(self.data, self.allocated_bytes)
+            unmap_pages(
+                <u8*>self.data, self.allocated_bytes, max(self.size, self.needed) * self.item_size
+            )
         else:
             free(self.data)
         self.data = NULL
@@ -107,5 +93,6 @@ cdef class Buffer:
     cdef void swap(self, Buffer other) noexcept nogil:
         self.data, other.data = other.data, self.data
         self.size, other.size = other.size, self.size
+        self.needed, other.needed = other.needed, self.needed
         self.capacity, other.capacity = other.capacity, self.capacity
         self.allocated_bytes, other.allocated_bytes = other.allocated_bytes, self.allocated_bytes

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, csr_matrix
 
 from tfidf_cy._core.buffers cimport extend, scratch
 from tfidf_cy._core.parallel cimport Worker, count_workers, run_tasks
+from tfidf_cy._core.results cimport new_array, prepare_to_write
 from tfidf_cy._core.rows cimport Counts, Entry, Row
 from tfidf_cy._core.types cimport AHEAD, i32, i64, prefetch, unlikely
 from tfidf_cy._core.weighting cimport (
@@ -28,7 +29,11 @@ ctypedef fused Index:
 # Past this many entries, rows or columns, indices are int64. Tests lower it.
 INT32_LIMIT = INT32_MAX
 
-cdef size_t ENTRIES_PER_TASK = 1 << 14
+# A large matrix is written in rounds, so that the counts' memory makes way for it. A round's tasks
+# then span whole huge pages, since two threads that enter a new one both clear it.
+cdef size_t SMALLEST_TASK = 1 << 14  # entries
+cdef size_t LARGEST_TASK = 1 << 17
+cdef size_t TASKS_PER_WRITER = 4  # in a round
 
 
 cdef struct Block:
@@ -38,20 +43,11 @@ cdef struct Block:
     double weight
 
 
-cdef struct Matrix:
-    void* values
-    void* indices
-    void* indptr
-    size_t n_rows
-    size_t n_tasks
-    bint has_wide_indices
-
-
 @cython.final
 cdef class Assembler:
     """`blocks` holds (Counts, Weighting, weight). `norm` applies to the whole row, last.
 
-    `dtype` is float64, float32 or int64. It reads the Counts as they are at each `assemble`.
+    `dtype` is float64, float32 or int64. Each `assemble` uses up the rows that the Counts hold.
     """
 
     def __init__(self, blocks, Norm norm, dtype):
@@ -85,34 +81,46 @@ cdef class Assembler:
         cdef cnp.ndarray indptr = new_array(n_rows + 1, index_type)
         cdef Matrix matrix = Matrix(
             cnp.PyArray_DATA(values), cnp.PyArray_DATA(indices), cnp.PyArray_DATA(indptr),
-            n_rows, n_entries // ENTRIES_PER_TASK + 1, is_wide,
+            0, n_rows, 1, is_wide,
         )
+        prepare_to_write(indptr, n_rows + 1)
         if is_wide:
             fill_indptr(self.blocks, <i64*>matrix.indptr, n_rows)
         else:
             fill_indptr(self.blocks, <i32*>matrix.indptr, n_rows)
 
-        cdef RowWriter writer = self.writer
-        if matrix.n_tasks == 1:
-            writer.matrix = matrix
-            writer.run(0)
+        if n_entries < SMALLEST_TASK:
+            (<RowWriter>self.writer).matrix = matrix
+            (<RowWriter>self.writer).run(0)
         else:
-            workers = [
-                RowWriter(self.blocks, self.norm, self.type_number)
-                for _ in range(count_workers(matrix.n_tasks, n_threads))
-            ]
-            for writer in workers:
-                writer.matrix = matrix
-            run_tasks(workers, matrix.n_tasks)
+            self.write_in_rounds(matrix, values, indices, indptr, n_threads)
         return wrap(values, indices, indptr, (n_rows, self.n_columns))
+
+    cdef int write_in_rounds(self, Matrix matrix, values, indices, indptr, n_threads) except -1:
+        cdef size_t turn, end, n_entries = len(values), n_rows = matrix.n_rows
+        cdef list writers = [
+            RowWriter(self.blocks, self.norm, self.type_number)
+            for _ in range(count_workers(n_entries // SMALLEST_TASK, n_threads))
+        ]
+        matrix.n_tasks = TASKS_PER_WRITER * len(writers)
+        cdef size_t n_rounds = n_entries // (matrix.n_tasks * LARGEST_TASK) + 1
+        cdef RowWriter writer
+        cdef Counts counts
+        for turn in range(n_rounds):
+            matrix.first_row, end = n_rows * turn // n_rounds, n_rows * (turn + 1) // n_rounds
+            matrix.n_rows = end - matrix.first_row
+            prepare_to_write(values, indptr[end])
+            prepare_to_write(indices, indptr[end])
+            for writer in writers:
+                writer.matrix = matrix
+            run_tasks(writers, matrix.n_tasks)
+            for counts, _weighting, _weight in self.owners:
+                counts.discard_rows_before(end)
+        return 0
 
 
 cdef inline Row row_of(const Block* block, size_t row) noexcept nogil:
     return (<Row*>(<Counts>block.counts).rows.data)[row]
-
-
-cdef inline cnp.ndarray new_array(cnp.npy_intp length, int type_number):
-    return cnp.PyArray_SimpleNew(1, &length, type_number)
 
 
 cdef void fill_indptr(Buffer blocks, Index* indptr, size_t n_rows) noexcept:
@@ -151,7 +159,8 @@ cdef int write_rows(RowWriter writer, const Index* indptr, size_t task) except -
     cdef double* weights
     cdef double scale
     for row in range(
-        matrix.n_rows * task // matrix.n_tasks, matrix.n_rows * (task + 1) // matrix.n_tasks
+        matrix.first_row + matrix.n_rows * task // matrix.n_tasks,
+        matrix.first_row + matrix.n_rows * (task + 1) // matrix.n_tasks,
     ):
         first, length = indptr[row], indptr[row + 1] - indptr[row]
         weights, indices = <double*>scratch(writer.weights, length), <Index*>matrix.indices + first

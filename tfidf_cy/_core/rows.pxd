@@ -17,8 +17,11 @@ cdef struct Row:
 @cython.final
 cdef class Counts:
     cdef Buffer rows
-    cdef list storage  # the Buffers that the rows point into
+    # The Buffers that the rows point into, each with a row from which none does.
+    cdef dict storage
     cdef readonly size_t n_columns
+
+    cdef int discard_rows_before(self, size_t end) except -1
 
 
 @cython.final
@@ -30,5 +33,5 @@ cdef class RowCounter:
     cdef Buffer work
 
     cdef int count(self, size_t row, u32* keys, size_t n_keys) except -1 nogil
-    cdef int start_storage(self, size_t n_entries) except -1 with gil
+    cdef int start_storage(self, size_t row, size_t n_entries) except -1 with gil
     cdef int restart(self, Counts counts) except -1

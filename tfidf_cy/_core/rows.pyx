@@ -4,11 +4,13 @@ Neither way of sorting needs memory or time that grows with the number of column
 """
 
 cimport cython
+from libc.stdint cimport SIZE_MAX
 from libc.string cimport memcpy, memset
 
 import numpy as np
 
-from tfidf_cy._core.buffers cimport room, scratch
+from tfidf_cy._core.buffers cimport PADDING, room, scratch
+from tfidf_cy._core.pages cimport HUGE_PAGE
 from tfidf_cy._core.parallel cimport POLL_STEPS, poll
 from tfidf_cy._core.simd cimport rank
 from tfidf_cy._core.types cimport bit_length, i64, u64
@@ -18,7 +20,7 @@ cdef enum:
     SHORT_ROW = 192  # up to here, comparing every pair of keys beats a radix sort
     WIDEST_DIGIT = 11
     FIRST_STORAGE = 4096  # entries; each next block is four times larger
-    LARGEST_STORAGE = 1 << 20
+    LARGEST_STORAGE = (HUGE_PAGE - 2 * PADDING) // 8
 
 
 @cython.final
@@ -28,10 +30,15 @@ cdef class Counts:
     def __cinit__(self, size_t n_columns):
         self.n_columns = n_columns
         self.rows = Buffer(sizeof(Row))
-        self.storage = []
+        self.storage = {}
 
     def __len__(self):
         return self.rows.size
+
+    cdef int discard_rows_before(self, size_t end) except -1:
+        """Free the storage that only those rows use. They must not be read again."""
+        self.storage = {entries: row for entries, row in self.storage.items() if row > end}
+        return 0
 
     def column_totals(self):
         """Each column's document frequency and total count."""
@@ -49,7 +56,7 @@ cdef class Counts:
 
 @cython.final
 cdef class RowCounter:
-    """Writes rows of a Counts for one thread."""
+    """Writes rows of a Counts for one thread, in rising order."""
 
     def __cinit__(self, Counts counts not None, bint is_signed=False):
         self.is_signed = is_signed
@@ -63,12 +70,13 @@ cdef class RowCounter:
         self.entries = Buffer(sizeof(Entry))
         return 0
 
-    cdef int start_storage(self, size_t n_entries) except -1 with gil:
+    cdef int start_storage(self, size_t row, size_t n_entries) except -1 with gil:
         """Rows point into the storage, so a full block is left where it is."""
-        cdef size_t capacity = min(4 * self.entries.capacity, <size_t>LARGEST_STORAGE) - 64
+        cdef size_t capacity = max(4 * self.entries.capacity, <size_t>FIRST_STORAGE)
         cdef Buffer entries = Buffer(sizeof(Entry))
-        room(entries, max(n_entries, capacity if self.entries.capacity else <size_t>FIRST_STORAGE))
-        self.counts.storage.append(entries)
+        room(entries, max(n_entries, min(capacity, <size_t>LARGEST_STORAGE)))
+        self.counts.storage[entries] = SIZE_MAX
+        self.counts.storage[self.entries] = row
         self.entries = entries
         return 0
 
@@ -76,7 +84,7 @@ cdef class RowCounter:
         """`keys` lies in a Buffer, holds no NO_ID, and is overwritten."""
         cdef size_t most = min(n_keys, max(<size_t>SHORT_ROW, <size_t>1 << self.key_bits))
         if self.entries.size + most >= self.entries.capacity:
-            self.start_storage(most)
+            self.start_storage(row, most)
         cdef Entry* entries = <Entry*>self.entries.data + self.entries.size
         cdef size_t length
         if n_keys <= SHORT_ROW:

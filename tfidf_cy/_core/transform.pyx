@@ -1,7 +1,6 @@
 """Counts documents' terms in known columns. One Transformer serves any number of threads."""
 
 cimport cython
-from cpython.list cimport PyList_GET_SIZE
 
 from tfidf_cy._core.analysis cimport Analysis, Reader
 from tfidf_cy._core.buffers cimport Buffer, extend, scratch
@@ -89,8 +88,8 @@ cdef class Server:
             self.worker.run(task)
         batch.clear()
         matrix = self.assembler.assemble(1)
-        if PyList_GET_SIZE(counter.counts.storage) > 1:
-            del counter.counts.storage[:PyList_GET_SIZE(counter.counts.storage) - 1]
+        if len(counter.counts.storage) > 1:
+            counter.counts.discard_rows_before(counter.counts.rows.size)
         return matrix
 
 
