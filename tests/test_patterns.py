@@ -4,12 +4,13 @@ import re
 
 import generated
 import pytest
+from comparing import assert_identical
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tfidf_cy import CountVectorizer
 from tfidf_cy._core.scan import Scanner
-from tfidf_cy.tokenizers.pattern import pattern_tokenizer
+from tfidf_cy.tokenizers.pattern import WordPattern, pattern_tokenizer
 
 ATOMS = [
     *[r"\w", r"\W", r"\d", r"\D", r"\s", r"\S", "[a-z]", "[A-Za-z]", "[^a]", "[]a]", "[^]a]"],
@@ -45,6 +46,27 @@ def class_patterns(draw):
     return draw(st.sampled_from(["", "(?u)", "(?a)", "(?i)", "(?ai)"])) + frame % body
 
 
+def compound(parts):
+    frames = ["(?:%s)", "(?:%s)?", "(?:%s)*", "(?:%s){1,2}?", "(?>%s)", "(?=%s)", "(?!%s)", "|%s"]
+    return st.builds(str.__mod__, st.sampled_from(frames), parts) | st.builds(
+        str.__add__, parts, parts
+    )
+
+
+PIECES = [
+    *[r"\w", r"\w+", r"\d", r"\S", "[a-z]{2,}", r"[^\w\s]", "a", "B", "-", r"\.", "é", "ſ", "𐐀"],
+    *[r"\b", r"\B", "^", "$", ".", " ", "{", "]", r"\n", r"\x2d"],
+    *["(?<=a)", "(?<![-1])", r"(?<!\W)"],
+]
+compound_parts = st.recursive(st.sampled_from(PIECES), compound, max_leaves=4)
+compound_patterns = st.builds(
+    str.format,
+    st.sampled_from(["{}{}", "({}){}", "(?i){}{}", "(?a){}({})", r"({})\1{}", "(?ai){}|{}"]),
+    compound_parts,
+    compound_parts,
+)
+
+
 def assert_means_what_re_says(pattern, text):
     vec = CountVectorizer(token_pattern=pattern, lowercase=False)
     assert vec.build_analyzer()(text) == re.findall(pattern, text)
@@ -53,6 +75,16 @@ def assert_means_what_re_says(pattern, text):
 @given(class_patterns(), st.lists(texts, min_size=1, max_size=4))
 def test_class_patterns(pattern, texts):
     for text in texts:
+        assert_means_what_re_says(pattern, text)
+
+
+# Short, since nested repeats can take exponential time.
+short_texts = st.lists(st.text("aabB1-. \néſS𐐨𐐀{]", max_size=7), max_size=8)
+
+
+@given(compound_patterns, short_texts)
+def test_compound_patterns(pattern, texts):
+    for text in [*texts, "a-b aa.", " a1 -a ", " ", ""]:
         assert_means_what_re_says(pattern, text)
 
 
@@ -82,6 +114,27 @@ def test_other_patterns(pattern):
 )
 def test_common_patterns_are_compiled(pattern):
     assert isinstance(pattern_tokenizer(pattern), Scanner)
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"\w+(?:[-']\w+)*", r"(?u)\b[a-z]\w+\b", r"\w+|[^\w\s]", r"#(\w+)", r"(?<!\d)\d{4}"]
+)
+def test_patterns_that_stay_within_words_are_run_on_distinct_words(pattern):
+    assert isinstance(pattern_tokenizer(pattern), WordPattern)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"stop_words": ["e-1"], "ngram_range": (1, 2)}, {"word_filters": [lambda w: [w[1:], w]]}],
+)
+def test_later_steps_follow_a_pattern_on_every_thread(settings):
+    pattern = r"\w+(?:-\d)?|'"
+    documents = [f"It's e-{i % 13} mail--{i}é 'e-1'" for i in range(6000)]
+    ours = CountVectorizer(token_pattern=pattern, n_threads=2, **settings)
+    in_python = CountVectorizer(tokenizer=re.compile(pattern).findall, **settings)
+    assert_identical(ours.fit_transform(documents), in_python.fit_transform(documents))
+    assert_identical(ours.transform(documents[::-1]), in_python.transform(documents[::-1]))
+    assert ours.vocabulary_ == in_python.vocabulary_
 
 
 def test_boundaries_take_only_whole_words():

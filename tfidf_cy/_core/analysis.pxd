@@ -3,7 +3,7 @@ cimport cython
 from tfidf_cy._core.documents cimport Batch, Intake
 from tfidf_cy._core.fold cimport Folder
 from tfidf_cy._core.join cimport Joiner
-from tfidf_cy._core.rewrite cimport Rewriter, WordRules
+from tfidf_cy._core.rewrite cimport Rewriter
 from tfidf_cy._core.scan cimport Scanner
 from tfidf_cy._core.tokens cimport Tokens
 
@@ -13,16 +13,16 @@ cdef class Analysis:
     cdef readonly Intake intake
     cdef Folder folder
     cdef Scanner scanner
+    cdef list rules  # WordRules, to apply in turn
     # Each of these may be None.
     cdef Folder token_folder
-    cdef WordRules rules
     cdef Joiner joiner
 
 
 @cython.final
 cdef class Reader:
     cdef Analysis analysis
-    cdef Rewriter rewriter
+    cdef Rewriter rewriter  # the first of a chain, or None
     cdef Tokens tokens
     cdef Tokens spare
 

@@ -14,7 +14,7 @@ class Analysis:
         folder: Folder,
         scanner: Scanner,
         token_folder: Folder | None,
-        rules: WordRules | None,
+        rules: list[WordRules],
         joiner: Joiner | None,
     ) -> None: ...
     def __call__(self, document: Any) -> list[str]: ...

@@ -24,7 +24,7 @@ cdef class Analysis:
 
     def __init__(
         self, Intake intake not None, Folder folder not None, Scanner scanner not None,
-        Folder token_folder, WordRules rules, Joiner joiner,
+        Folder token_folder, list rules not None, Joiner joiner,
     ):
         self.intake, self.folder, self.scanner = intake, folder, scanner
         self.token_folder, self.rules, self.joiner = token_folder, rules, joiner
@@ -43,7 +43,8 @@ cdef class Reader:
 
     def __cinit__(self, Analysis analysis not None):
         self.analysis = analysis
-        self.rewriter = None if analysis.rules is None else Rewriter(analysis.rules)
+        for rules in reversed(analysis.rules):
+            self.rewriter = Rewriter(rules, self.rewriter)
         self.tokens, self.spare = Tokens(), Tokens()
 
     cdef int read(self, Batch batch, size_t task) except -1 nogil:

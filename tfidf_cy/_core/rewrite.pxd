@@ -27,8 +27,10 @@ cdef class WordRules:
 cdef class Rewriter:
     cdef WordRules rules
     cdef WordCache cache
+    cdef Rewriter following
 
     cdef int rewrite(self, Tokens tokens, Tokens spare) except -1 nogil
+    cdef int replace_words(self, Tokens tokens, Tokens spare) except -1 nogil
     cdef inline int add_outputs(self, Span answer, Buffer text, Tokens spare) except -1 nogil
     cdef int drop_stop_words(self, Tokens tokens) except -1 nogil
     cdef int learn(self, Tokens tokens) except -1 with gil

@@ -101,14 +101,19 @@ cdef tuple checked_words(object given):
 
 @cython.final
 cdef class Rewriter:
-    """One thread's cache of the rules' answers."""
+    """One thread's cache of the rules' answers. What it gives goes on to `following`, if any."""
 
-    def __cinit__(self, WordRules rules not None):
-        self.rules, self.cache = rules, WordCache()
+    def __cinit__(self, WordRules rules not None, Rewriter following):
+        self.rules, self.cache, self.following = rules, WordCache(), following
 
     cdef int rewrite(self, Tokens tokens, Tokens spare) except -1 nogil:
         if self.rules.stop_table is not None:
-            return self.drop_stop_words(tokens)
+            self.drop_stop_words(tokens)
+        else:
+            self.replace_words(tokens, spare)
+        return 0 if self.following is None else self.following.rewrite(tokens, spare)
+
+    cdef int replace_words(self, Tokens tokens, Tokens spare) except -1 nogil:
         self.cache.make_room()
         cdef u32* ids = <u32*>scratch(tokens.work, 4 * tokens.spans.size)
         self.cache.words.intern(tokens, ids)

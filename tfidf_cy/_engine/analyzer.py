@@ -29,6 +29,7 @@ from tfidf_cy._engine.strategies import (
 )
 from tfidf_cy.options import AnalysisOptions
 from tfidf_cy.stop_words import stop_list
+from tfidf_cy.tokenizers.pattern import WordPattern
 
 
 class Analyzer:
@@ -121,18 +122,21 @@ class Analyzer:
     def analysis(self, *, stem: bool, joiner: Joiner | None) -> Analysis:
         """The stages for the kernels. A fit stems and joins later, on ids."""
         scanner, bytes_encoding = self.splitter.function, None
+        if isinstance(scanner, WordPattern):
+            scanner = scanner.words
         if not isinstance(scanner, Scanner):
             scanner, bytes_encoding = PackedScanner(), Encoding.PACKED
         elif self.options.encoding == "utf-8":
             bytes_encoding = Encoding.UTF8
         preprocess = Preprocess() if self.runs_python else self.preprocess
         lower = self.lower if not self.filters else None  # else it follows them, in the rules
+        word_rules = self._rules if stem or self.stem is None else self._make_rules(None)
         return Analysis(
             Intake(self._python_steps.convert, not self.reads_in_place, bytes_encoding),
             preprocess.folder(self.decoder.decode_utf8),
             scanner,
             None if lower is None else lower.folder(_decode_token),
-            self._rules if stem or self.stem is None else self._make_rules(None),
+            [rules for rules in (self._pattern_rules, word_rules) if rules is not None],
             joiner,
         )
 
@@ -144,6 +148,13 @@ class Analyzer:
     @cached
     def _terms(self) -> Analysis:
         return self.analysis(stem=True, joiner=self.joiner())
+
+    @cached
+    def _pattern_rules(self) -> WordRules | None:
+        if not isinstance(pattern := self.splitter.function, WordPattern):
+            return None
+        findall = self.splitter._replace(function=pattern.findall)
+        return WordRules([findall], None, frozenset(), None, self.lock)
 
     @cached
     def _rules(self) -> WordRules | None:

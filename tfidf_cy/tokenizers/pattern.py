@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 
 from tfidf_cy._core.scan import Kind, Scanner
 from tfidf_cy._core.scan_class import CharClass, ClassScanner
+from tfidf_cy.tokenizers.alphabet import alphabet_of
 from tfidf_cy.tokenizers.characters import NO_MAXIMUM, kind_table
 
 SKLEARN_PATTERN = r"(?u)\b\w\w+\b"
@@ -22,8 +24,19 @@ _REPEATED_CLASS = r"""(?x)
 """
 
 
+@dataclass(frozen=True)
+class WordPattern:
+    """A pattern that stays within words, so that `re` need see each distinct one only once."""
+
+    findall: Callable[[str], list[str]]
+    words: Scanner  # runs of the pattern's alphabet
+
+    def __call__(self, text: str) -> list[str]:
+        return self.findall(text)
+
+
 @lru_cache(maxsize=64)
-def pattern_tokenizer(pattern: str) -> Scanner | Callable[[str], list[str]]:
+def pattern_tokenizer(pattern: str) -> Callable[[str], list[str]]:
     r"""Gives what `re.findall(pattern, text)` gives.
 
     >>> pattern_tokenizer(r"\b[a-z]{3,}\b")("aaa1 bb ccc")
@@ -31,11 +44,11 @@ def pattern_tokenizer(pattern: str) -> Scanner | Callable[[str], list[str]]:
     """
     parts = re.fullmatch(_REPEATED_CLASS, pattern)
     if parts is None:
-        return _findall(pattern)
+        return _in_re(pattern)
     n_fixed = len(parts["copies"]) // len(parts["atom"])
     least = int(parts["least"] or parts["sign"] != "*")
     if n_fixed + least == 0:  # it also matches empty strings
-        return _findall(pattern)
+        return _in_re(pattern)
     is_unbounded = parts["sign"] or (parts["comma"] and not parts["most"])
     return class_scanner(
         parts["atom"],
@@ -62,6 +75,13 @@ def class_scanner(
 def _char_class(atom: str) -> CharClass:
     matches = re.compile(atom).fullmatch
     return CharClass(kind_table(lambda c: Kind.INSIDE if matches(c) else Kind.OUTSIDE))
+
+
+def _in_re(pattern: str) -> Callable[[str], list[str]]:
+    alphabet = alphabet_of(pattern)
+    if not alphabet or re.match(alphabet, " "):  # then runs would be too long to recur
+        return _findall(pattern)
+    return WordPattern(re.compile(pattern).findall, class_scanner(alphabet, min_chars=1))
 
 
 def _findall(pattern: str) -> Callable[[str], list[str]]:
