@@ -5,13 +5,14 @@ The batch owns a reference to whatever holds each text, so the caller's list is 
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize, PyBytes_GET_SIZE
+from cpython.list cimport PyList_GET_ITEM, PyList_GET_SIZE
 from cpython.unicode cimport (
     PyUnicode_DATA, PyUnicode_FromKindAndData, PyUnicode_GET_LENGTH, PyUnicode_KIND,
 )
 from libc.string cimport memcpy
 
 from tfidf_cy._core.buffers cimport extend
-from tfidf_cy._core.types cimport u8
+from tfidf_cy._core.types cimport AHEAD, prefetch, u8
 from tfidf_cy._core.utf8 cimport is_continuation, to_bytes
 
 from tfidf_cy.errors import LimitError
@@ -25,7 +26,6 @@ cdef size_t MAX_DOCUMENT_LENGTH = 1_000_000_000
 cdef size_t DOCUMENT_LOAD = 32  # an empty document costs about as much as this much text
 cdef size_t TASK_LOAD = 32 << 10  # a task's text, tokens and ids stay in the core's own cache
 cdef size_t BATCH_LOAD = 8 << 20  # bounds the text that a stream holds at once
-cdef size_t SLICE_LENGTH = 512
 
 
 cdef int refuse_length(size_t length, size_t row) except -1:
@@ -123,6 +123,13 @@ cdef inline int add_str(Batch batch, object text) except -1:
     return batch.add(PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), encoding_of(text))
 
 
+cdef inline void prefetch_item(list documents, size_t index) noexcept:
+    """A string's reference count and its length may lie in two cache lines."""
+    if index < <size_t>PyList_GET_SIZE(documents):
+        prefetch(PyList_GET_ITEM(documents, index))
+        prefetch(<u8*>PyList_GET_ITEM(documents, index) + 32)
+
+
 @cython.final
 cdef class Intake:
     """Puts Python objects in batches.
@@ -167,20 +174,15 @@ cdef class Intake:
         return batch
 
     def take_from_list(self, list documents, size_t first_row, size_t max_documents):
-        """The same by slices, each of which owns its strings and fetches them all at once."""
+        """The same from a list, whose strings can be fetched ahead."""
         cdef Batch batch = Batch(first_row)
-        cdef list part
-        cdef size_t start
-        while not batch.is_full():
-            start = first_row + batch.texts.size
-            part = documents[start:start + min(SLICE_LENGTH, max_documents - batch.texts.size)]
-            if not part:
+        cdef size_t row = first_row
+        while row < <size_t>len(documents):
+            prefetch_item(documents, row + AHEAD)
+            self.add(batch, documents[row])
+            row += 1
+            if batch.is_full() or batch.texts.size == max_documents:
                 break
-            batch.owners.append(part)
-            for document in part:
-                self.add_held(batch, document)
-                if batch.is_full():
-                    break
         return batch
 
 

@@ -26,7 +26,6 @@ ctypedef fused Unit:
 
 cdef enum:
     STEP = 32  # bytes; a fixed count lets the compiler use vector instructions
-    CHARS_PER_RESERVATION = 1024
     FINAL_SIGMA = 0x3C2
 
 
@@ -87,14 +86,14 @@ cdef class Folder:
                 tokens.text.size += text.length
                 return is_ascii
             done = decode_utf8(text, tokens.work) and fold_units(
-                self.table, <const u32*>tokens.work.data, tokens.work.size // 4, tokens.text
+                self, <const u32*>tokens.work.data, tokens.work.size // 4, tokens.text
             )
         elif text.encoding == LATIN1:
-            done = fold_units(self.table, <const u8*>text.data, text.length, tokens.text)
+            done = fold_units(self, <const u8*>text.data, text.length, tokens.text)
         elif text.encoding == UCS2:
-            done = fold_units(self.table, <const uint16_t*>text.data, text.length, tokens.text)
+            done = fold_units(self, <const uint16_t*>text.data, text.length, tokens.text)
         else:
-            done = fold_units(self.table, <const u32*>text.data, text.length, tokens.text)
+            done = fold_units(self, <const u32*>text.data, text.length, tokens.text)
         if not done:
             tokens.text.size = start
             self.fold_in_python(text, tokens)
@@ -175,29 +174,45 @@ cdef bint decode_utf8(const Text* text, Buffer work) except -1 nogil:
     return True
 
 
-cdef bint fold_units(CharTable table, const Unit* units, size_t count, Buffer out) except -1 nogil:
+cdef bint fold_units(Folder folder, const Unit* units, size_t count, Buffer out) except -1 nogil:
     """Append each character's replacement. False if the text needs more context than that."""
     cdef const Folded* entry
     cdef u8* target
-    cdef const Folded* previous = <const Folded*>look_up(table, 0)
-    cdef size_t i, first = 0, last
+    cdef const Folded* previous = <const Folded*>look_up(folder.table, 0)
+    cdef size_t i, first = 0, end
     while first < count:
-        last = min(first + CHARS_PER_RESERVATION, count)
-        poll(last - 1)
-        target = <u8*>room(out, CHARS_PER_RESERVATION * sizeof(entry.text))
-        for i in range(first, last):
-            entry = <const Folded*>look_up(table, units[i])
+        end = min(first + STEP, count)
+        poll(end - 1)
+        target = <u8*>room(out, STEP * sizeof(entry.text))
+        if end - first == STEP and narrow_ascii(units + first, target):
+            fold_ascii(target, STEP, folder.lowercase)
+            previous = <const Folded*>look_up(folder.table, units[end - 1])
+            first, target = end, target + STEP
+        for i in range(first, end):
+            entry = <const Folded*>look_up(folder.table, units[i])
             if unlikely(entry.traits & DEPENDENT | entry.first_class):
                 if entry.traits & NEEDS_CONTEXT or may_interact(previous, entry):
                     return False
-                if entry.traits & CAPITAL_SIGMA and ends_word(table, units, count, i):
-                    entry = <const Folded*>look_up(table, FINAL_SIGMA)
+                if entry.traits & CAPITAL_SIGMA and ends_word(folder.table, units, count, i):
+                    entry = <const Folded*>look_up(folder.table, FINAL_SIGMA)
             previous = entry
             memcpy(target, entry, sizeof(Folded))
             target += entry.length
         out.size = target - <u8*>out.data
-        first = last
+        first = end
     return True
+
+
+cdef inline bint narrow_ascii(const Unit* units, u8* target) noexcept nogil:
+    """Write a STEP of units as bytes. Returns whether they are all ASCII, and so intact."""
+    cdef Unit all_bits = 0
+    cdef u8[STEP] narrow
+    cdef int i
+    for i in range(STEP):
+        all_bits |= units[i]
+        narrow[i] = units[i]
+    memcpy(target, narrow, STEP)
+    return all_bits < 0x80
 
 
 cdef inline bint may_interact(const Folded* previous, const Folded* entry) noexcept nogil:

@@ -62,6 +62,10 @@ static inline void rank_portable(const uint32_t *keys, size_t count, uint32_t *r
 #define DISPATCH(level, avx512, avx2, portable) \
     ((level) == AVX512 ? avx512 : (level) == AVX2 ? avx2 : portable)
 
+#define COPY(loop) \
+    FOR_AVX2 __attribute__((flatten)) void loop##_avx2(void *job) { loop(job); } \
+    FOR_AVX512 __attribute__((flatten)) void loop##_avx512(void *job) { loop(job); }
+
 static inline int best_level(void) {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi")) return PORTABLE;
     return __builtin_cpu_supports("avx512vbmi2") ? AVX512 : AVX2;
@@ -140,11 +144,21 @@ FOR_AVX512 void rank_avx512(const uint32_t *keys, size_t count, uint32_t *ranks)
 }
 #else
 #define DISPATCH(level, avx512, avx2, portable) portable
+#define COPY(loop)
 static inline int best_level(void) { return PORTABLE; }
 #endif
 
 #define classify_at(level) DISPATCH(level, classify_avx2, classify_avx2, classify_portable)
 #define find_edges_at(level) DISPATCH(level, find_edges_avx512, find_edges_avx2, find_edges_portable)
 #define rank_at(level) DISPATCH(level, rank_avx512, rank_avx2, rank_portable)
+
+/* For `void loop(void *)` written in Cython: `loop_at` runs a copy that the compiler has vectorised
+ * for the level. */
+#define FOR_EACH_LEVEL(loop) \
+    static void loop(void *); \
+    COPY(loop) \
+    static void loop##_at(int level, void *job) { \
+        DISPATCH(level, loop##_avx512, loop##_avx2, loop)(job); \
+    }
 
 #endif

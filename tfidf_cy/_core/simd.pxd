@@ -1,5 +1,8 @@
 from tfidf_cy._core.types cimport u8, u32, u64
 
+# The instruction set in use, for a loop that simd.h copies FOR_EACH_LEVEL.
+cdef int level
+
 # One bit a byte, 64 bytes a block: set for the ASCII members and for every non-ASCII byte.
 cdef void classify(const u8* text, size_t blocks, const u8* members, u64* masks) noexcept nogil
 

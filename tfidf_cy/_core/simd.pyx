@@ -12,7 +12,7 @@ cdef extern from "simd.h" nogil:
 
 SUPPORTED = ("portable", "avx2", "avx512")[:best_level() + 1]
 
-cdef int level = best_level()
+level = best_level()
 
 
 def use(str instruction_set):
