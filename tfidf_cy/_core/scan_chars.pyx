@@ -25,11 +25,13 @@ cdef class CharScanner(Scanner):
     cdef int scan(self, Tokens tokens, size_t start, bint is_ascii) except -1 nogil:
         cdef u32* edges = <u32*>scratch(tokens.work, 4 * (tokens.text.size - start + 3))
         cdef size_t n_chars = self.respace(tokens, start, edges)
+        tokens.check_size()
         if not self.within_words:
             return self.add_windows(tokens, edges, n_chars)
+        if self.min_n == self.max_n > 1:
+            return self.add_windows_in_words(tokens, edges, n_chars)
         cdef const u8* text = <u8*>tokens.text.data
         cdef size_t i, first = 0
-        tokens.check_size()
         for i in range(1, n_chars):
             poll(i)
             if text[edges[i]] == c" ":
@@ -37,6 +39,23 @@ cdef class CharScanner(Scanner):
                     add_span(tokens, edges[first], edges[i + 1])
                 self.add_windows(tokens, edges + first, i + 1 - first)
                 first = i
+        return 0
+
+    cdef inline int add_windows_in_words(
+        self, Tokens tokens, const u32* edges, size_t n_chars
+    ) except -1 nogil:
+        """With a single length the windows come in text order, so no branch need find the words."""
+        cdef const u8* text = <u8*>tokens.text.data
+        cdef Span* spans = <Span*>room(tokens.spans, n_chars)
+        cdef Py_ssize_t last, first, word_start = 0, reach = self.min_n - 1, n_kept = 0
+        cdef bint is_space
+        for last in range(1, <Py_ssize_t>n_chars):
+            poll(last)
+            first, is_space = last - reach, text[edges[last]] == c" "
+            spans[n_kept] = Span(edges[max(first, word_start)], edges[last + 1])
+            n_kept += (first >= word_start) | is_space
+            word_start = max(word_start, last & -<Py_ssize_t>is_space)
+        tokens.spans.size += n_kept
         return 0
 
     cdef Py_ssize_t respace(self, Tokens tokens, size_t start, u32* edges) except -1 nogil:
