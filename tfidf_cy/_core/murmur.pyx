@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 
 from tfidf_cy._core.parallel cimport poll
 from tfidf_cy._core.simd cimport level
-from tfidf_cy._core.types cimport Span, load_u64, u8, u64, unlikely
+from tfidf_cy._core.types cimport Span, load_u64, u8, unlikely
 
 
 cdef extern from "simd.h" nogil:
@@ -58,7 +58,7 @@ cdef inline void lay_out(Ends* ends, size_t i, const u8* text, Span token) noexc
 cdef void absorb_ends "absorb_ends"(void* job) noexcept nogil:
     """Free of branches. A partial block is not stirred in, so an absent one does nothing."""
     cdef Ends* ends = <Ends*>job
-    cdef u32 state, partial, is_whole
+    cdef u32 state, stirred, partial, is_whole
     cdef int block, n_whole
     cdef size_t i
     for i in range(ends.count):
@@ -67,7 +67,8 @@ cdef void absorb_ends "absorb_ends"(void* job) noexcept nogil:
             partial |= ends.blocks[END_BLOCKS * i + block] & -<u32>(block == n_whole)
         for block in range(END_BLOCKS - 1):
             is_whole = -<u32>(block < n_whole)
-            state ^= (state ^ stir(state ^ scramble(ends.blocks[END_BLOCKS * i + block]))) & is_whole
+            stirred = stir(state ^ scramble(ends.blocks[END_BLOCKS * i + block]))
+            state ^= (state ^ stirred) & is_whole
         state ^= scramble(partial & ~(<u32>-1 << ends.n_left[i] % 4 * 8)) ^ ends.lengths[i]
         state = (state ^ state >> 16) * 0x85EBCA6BU
         state = (state ^ state >> 13) * 0xC2B2AE35U

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from tfidf_cy._core.scan import Scanner
 from tfidf_cy._core.splice import take
 from tfidf_cy._engine.analyzer import Analyzer
 from tfidf_cy._engine.inputs import Documents
@@ -79,7 +80,8 @@ def check_vocabulary(model: Model, analyzer: Analyzer, n_threads: int | None) ->
             "Upper case characters found in vocabulary while 'lowercase' is True. These entries "
             f"will not be matched with any documents: {_some(capitalised)}"
         )
-    if not names or not analyzer.reads_in_place or analyzer.filters or options.tokenizer_options:
+    is_scanned = analyzer.reads_in_place and isinstance(analyzer.splitter.function, Scanner)
+    if not names or not is_scanned or analyzer.filters or options.tokenizer_options:
         return  # what other code may make of some text cannot be told from a term alone
     texts, separator = names, options.ngram_separator
     if analyzer.ngram_range[1] > 1 and separator != " ":
