@@ -5,13 +5,19 @@ separator is `_`.
 """
 
 cimport cython
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
 from tfidf_cy._core.buffers cimport copy_padded, extend, room, scratch
 from tfidf_cy._core.parallel cimport poll, poll_after
 from tfidf_cy._core.terms cimport Terms, count_terms, term_length, term_text
 from tfidf_cy._core.tokens cimport document_end, end_document
-from tfidf_cy._core.types cimport Span, bit_length, load_prefix, u8, u32, u64
+from tfidf_cy._core.types cimport (
+    Span, bit_length, load_prefix, load_u64, top_bits, trailing_zeros, u8, u32, u64,
+)
+
+
+cdef enum:
+    STEP = 32  # bytes; a fixed count lets the compiler use vector instructions
 
 
 @cython.final
@@ -23,7 +29,7 @@ cdef class Joiner:
         memcpy(extend(self.separator, len(separator)), <const char*>separator, len(separator))
         self.min_n, self.max_n = min_n, max_n
         self.prefix_bits = Buffer(sizeof(u64))
-        if wanted is not None:
+        if wanted is not None and separator:
             with nogil:
                 mark_prefixes(self, wanted)
 
@@ -112,20 +118,35 @@ cdef inline u64 signature(const u8* text, size_t length) noexcept nogil:
 
 
 cdef int mark_prefixes(Joiner joiner, Terms terms) except -1 nogil:
-    """Set a bit for whatever comes before any separator in any term."""
-    cdef const u8* separator = <u8*>joiner.separator.data
-    cdef size_t index, at, length, bit, gap = joiner.separator.size
+    """Set a bit for whatever comes before the separator's first byte, anywhere in any term."""
+    cdef u8 separator = (<u8*>joiner.separator.data)[0]
+    cdef size_t index, first, length, bit
     cdef int bits = max(bit_length(8 * count_terms(terms)), 15)
     cdef const u8* text
+    cdef u64 found
     joiner.shift = 64 - bits
     joiner.prefix_bits.reset_to_zeros(<size_t>1 << (bits - 6))
     for index in range(count_terms(terms)):
-        poll(index)
-        text, length = term_text(terms, index), term_length(terms, index)
-        for at in range(length + 1 - min(gap, length + 1)):
-            if gap == 0 or text[at] == separator[0] and (
-                gap == 1 or memcmp(text + at, separator, gap) == 0
-            ):
-                bit = signature(text, at) >> joiner.shift
+        text, length, first = term_text(terms, index), term_length(terms, index), 0
+        while first < length:
+            poll(index + first // STEP)
+            found = places_of(separator, text + first)
+            found &= ~(<u64>-1 << min(length - first, <size_t>STEP))
+            while found:
+                bit = signature(text, first + trailing_zeros(found)) >> joiner.shift
                 (<u64*>joiner.prefix_bits.data)[bit // 64] |= <u64>1 << bit % 64
+                found &= found - 1
+            first += STEP
     return 0
+
+
+cdef inline u64 places_of(u8 byte, const u8* text) noexcept nogil:
+    """A bit for each of STEP bytes that equals `byte`."""
+    cdef u8[STEP] is_equal
+    cdef u64 places = 0
+    cdef int i
+    for i in range(STEP):
+        is_equal[i] = (text[i] == byte) << 7
+    for i in range(STEP // 8):
+        places |= top_bits(load_u64(is_equal + 8 * i)) << 8 * i
+    return places

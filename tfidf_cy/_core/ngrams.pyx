@@ -99,5 +99,5 @@ cdef class PairEncoder(Encoder):
 
 
 def halves(Terms pairs not None):
-    """The ids of the two halves of each merged pair, as two int32 arrays."""
-    return np.frombuffer(pairs.text, np.int32).reshape(-1, 2).T
+    """The ids of the two halves of each merged pair, as the rows of an int32 array."""
+    return np.frombuffer(pairs.text, np.int32).reshape(-1, 2)

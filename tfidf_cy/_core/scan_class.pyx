@@ -12,7 +12,7 @@ from tfidf_cy._core.parallel cimport POLL_STEPS, poll, poll_after
 from tfidf_cy._core.scan cimport INSIDE, MARK, Scanner
 from tfidf_cy._core.simd cimport classify, find_edges
 from tfidf_cy._core.tokens cimport Tokens, add_span
-from tfidf_cy._core.types cimport Span, load_u64, trailing_zeros, u8, u32, u64, unlikely
+from tfidf_cy._core.types cimport Span, load_u64, top_bits, trailing_zeros, u8, u32, u64, unlikely
 from tfidf_cy._core.utf8 cimport char_width, decode_char
 
 
@@ -115,8 +115,7 @@ cdef inline u64 lead_bytes(const u8* text) noexcept nogil:
     cdef int i
     for i in range(8):
         word = load_u64(text + 8 * i)
-        word &= word << 1 & 0x8080808080808080ULL
-        leads |= word * 0x0002040810204081ULL >> 56 << 8 * i  # gathers the bytes' top bits
+        leads |= top_bits(word & word << 1) << 8 * i
     return leads
 
 

@@ -10,6 +10,7 @@ cimport numpy as cnp
 import numpy as np
 
 from tfidf_cy._core.buffers cimport extend
+from tfidf_cy._core.types cimport i32, unlikely
 
 cnp.import_array()
 
@@ -45,5 +46,19 @@ cdef class Relabelling:
             (<void**>extend(self.addresses, 1))[0] = cnp.PyArray_DATA(labels)
 
     def then(self, labels):
-        """This followed by `labels`, an int32 array that ends with a -1 for the dropped terms."""
-        return Relabelling([labels.take(array) for array in self.arrays])
+        """This followed by `labels`. What is dropped stays so."""
+        return Relabelling([look_up(labels, array) for array in self.arrays])
+
+
+def look_up(labels, ids):
+    """`labels.take(ids)` in int32, where an id of -1 gives -1. numpy would first widen the ids."""
+    cdef cnp.ndarray table = np.concatenate([[-1], labels], dtype=np.int32)
+    cdef cnp.ndarray found = np.array(ids, np.int32)
+    cdef const i32* by_id = <i32*>cnp.PyArray_DATA(table) + 1
+    cdef i32* items = <i32*>cnp.PyArray_DATA(found)
+    cdef size_t i, n_items = len(found), n_labels = len(labels)
+    for i in range(n_items):
+        if unlikely(<u32>(items[i] + 1) > n_labels):
+            raise IndexError("id out of range")
+        items[i] = by_id[items[i]]
+    return found

@@ -43,5 +43,10 @@ cdef inline u64 load_prefix(const u8* address, size_t length) noexcept nogil:
     return load_u64(address) & ~(<u64>-1 << half << half)
 
 
+cdef inline u64 top_bits(u64 eight_bytes) noexcept nogil:
+    """The highest bit of each byte, gathered in one byte."""
+    return (eight_bytes & 0x8080808080808080ULL) * 0x0002040810204081ULL >> 56
+
+
 cdef inline int bit_length(u64 value) noexcept nogil:
     return 64 - leading_zeros(value | 1)

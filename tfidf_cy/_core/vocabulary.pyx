@@ -128,15 +128,16 @@ cdef inline size_t keys_of_terms(
     Vocabulary table, Terms terms, size_t first, size_t end, Key* keys
 ) noexcept nogil:
     cdef const Slot* slots = <Slot*>table.slots.data
-    cdef size_t i, count = min(<size_t>BLOCK, end - first)
-    cdef Key* key
+    cdef size_t i, length, n_long = 0, count = min(<size_t>BLOCK, end - first)
+    cdef int shift = table.shift
+    cdef u8[BLOCK] long_ones
     for i in range(count):
-        key = keys + i
-        key.text, key.length = term_text(terms, first + i), term_length(terms, first + i)
-        if key.length > LONGEST_INLINE:
-            make_long_key(key, slots, table.shift)
-        else:
-            make_short_key(key, key.text, key.length, slots, table.shift)
+        length = term_length(terms, first + i)
+        make_short_key(keys + i, term_text(terms, first + i), length, slots, shift)
+        long_ones[n_long] = i
+        n_long += length > LONGEST_INLINE
+    for i in range(n_long):
+        make_long_key(keys + long_ones[i], slots, shift)
     return count
 
 
@@ -150,7 +151,7 @@ cdef inline Slot* probe(Slot* slots, size_t mask, Terms terms, const Key* key) n
         difference = (slot.head ^ key.head) | (slot.tail ^ key.tail)
         # One test for "a hit or empty": either is likely, so two tests would often be mispredicted.
         if not unlikely(min(difference, <u64>slot.id_plus_one) != 0):
-            if not unlikely(key.tail == LONG_KEY) or slot.id_plus_one == 0:
+            if not unlikely((key.tail == LONG_KEY) & (slot.id_plus_one != 0)):
                 return slot
             if term_length(terms, slot.id_plus_one - 1) == key.length:
                 if memcmp(term_text(terms, slot.id_plus_one - 1), key.text, key.length) == 0:

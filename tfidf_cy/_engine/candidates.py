@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from tfidf_cy._core.ngrams import halves
 from tfidf_cy._core.splice import spell, take
-from tfidf_cy._core.streams import Relabelling
+from tfidf_cy._core.streams import Relabelling, look_up
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._core.vocabulary import Vocabulary
 from tfidf_cy._engine.corpus import Corpus, Tallied
 from tfidf_cy._engine.selection import Selector
 from tfidf_cy._engine.spellings import Spellings
-from tfidf_cy._engine.term_arrays import Integers, distinct, labels_for, with_drop_label
+from tfidf_cy._engine.term_arrays import Integers, distinct, labels_for
 
 Mask = NDArray[np.bool_]
 
@@ -37,18 +37,14 @@ class Candidates(NamedTuple):
     spellings: Spellings | None
     has_words: bool
     levels: dict[int, tuple[Relabelling, slice]]  # by length: the way to its part of the terms
-    aliases: tuple[Integers, Integers] | None = (
-        None  # terms, and those of equal spelling that count
-    )
+    # Some terms, and for each the one of equal spelling that counts in its place.
+    aliases: tuple[Integers, Integers] | None = None
 
     def relabellings(self, labels: NDArray[np.int32]) -> dict[int, Relabelling]:
         """For each length, from stream ids to the terms' labels."""
         if self.aliases is not None:
             labels[self.aliases[0]] = labels[self.aliases[1]]
-        return {
-            n: relabelling.then(with_drop_label(labels[part]))
-            for n, (relabelling, part) in self.levels.items()
-        }
+        return {n: relabelling.then(labels[part]) for n, (relabelling, part) in self.levels.items()}
 
 
 def find_candidates(corpus: Corpus, selector: Selector | None, keep_ids: bool) -> Candidates:
@@ -83,7 +79,7 @@ def _stemmed_words(corpus: Corpus) -> tuple[Tallied, Spellings | None]:
     with corpus.analyzer.lock.current:
         stem_of_word = Terms(map(stem, words.terms.to_list()))
     stems, stem_ids = distinct(stem_of_word)
-    relabelling = words.relabelling.then(with_drop_label(stem_ids))
+    relabelling = words.relabelling.then(stem_ids)
     return (
         Tallied(stems, *corpus.recount({1: relabelling}, len(stems)), relabelling),
         Spellings(words.terms, stem_of_word, words.counts.copy()),
@@ -118,13 +114,14 @@ def _count_levels(
         shorter = tallied.terms
         keep_shorter = keep_ids and (n >= min_n or n == 1)  # a retry starts from the words
         tallied = corpus.lengthen(tallied.relabelling, keep_shorter, keep_ids or n + 1 < max_n)
-        first_half, second_half = halves(tallied.terms)
+        pairs = halves(tallied.terms)
         if selector is not None:
             tallied, kept = _prune(tallied, selector, n + 1 >= min_n)
-            first_half, second_half = first_half.take(kept), second_half.take(kept)
+            pairs = pairs.take(kept, axis=0)
+        first_half, second_half = np.ascontiguousarray(pairs.T)
         if is_irregular is not None:
             is_irregular = is_irregular.take(first_half) | is_irregular.take(second_half)
-        last_word = last_word.take(second_half)
+        last_word = look_up(last_word, second_half)
         spelled = spell(shorter, first_half, separator, words, last_word, corpus.n_threads)
         tallied = tallied._replace(terms=spelled)
 

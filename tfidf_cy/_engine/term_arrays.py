@@ -35,13 +35,9 @@ def add_up(ids: NDArray[np.int32], values: NDArray[np.integer], n_ids: int) -> N
 
 def labels_for(chosen: NDArray[np.integer], n_ids: int) -> NDArray[np.int32]:
     """Labels for `Relabelling.then` that number the chosen ids and drop the rest."""
-    labels = np.full(n_ids + 1, -1, np.int32)
+    labels = np.full(n_ids, -1, np.int32)
     labels[chosen] = np.arange(len(chosen), dtype=np.int32)
     return labels
-
-
-def with_drop_label(labels: NDArray[np.int32]) -> NDArray[np.int32]:
-    return np.append(labels, np.int32(-1))
 
 
 def narrowed(counts: NDArray[np.integer]) -> NDArray[np.integer]:
