@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from difflib import get_close_matches
+from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -80,7 +81,7 @@ def _is_real(value: Any) -> bool:
 
 
 def _is_integer(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 
 def positive_integer(name: str, value: Any) -> int:
@@ -154,7 +155,13 @@ def dtype(name: str, value: Any) -> str:
         resolved = np.dtype(object)
     if resolved.kind not in "biufc" or resolved == np.float16:
         raise refuse(name, "a numeric type that scipy.sparse supports", value)
-    return str(resolved.name)
+    return dtype_name(resolved)
+
+
+@cache
+def dtype_name(resolved: np.dtype[Any]) -> str:
+    """numpy works it out in Python each time."""
+    return resolved.name
 
 
 def _strings(name: str, values: Any, expected: str) -> list[str]:

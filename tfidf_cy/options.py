@@ -1,7 +1,7 @@
 """The parts of a Config: every setting, with its default and its check, declared once."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from tfidf_cy import _checks as checks
@@ -23,7 +23,7 @@ class Options:
     """Settings that are checked when made, and equal only if their types are too (1 is not 1.0)."""
 
     def __post_init__(self) -> None:
-        for setting in fields(self):
+        for setting in self.__dataclass_fields__.values():
             value = getattr(self, setting.name)
             if value is not setting.default:
                 checked = setting.metadata["check"](setting.name, value)

@@ -73,6 +73,8 @@ cdef inline u64 hash_long(const u8* text, size_t length) noexcept nogil:
 cdef inline size_t find_home(u64 head, u32 tail, const Slot* slots, int shift) noexcept nogil:
     cdef size_t home = multiply_and_fold(head ^ SEED_A, tail ^ SEED_B) * GOLDEN_RATIO >> shift
     prefetch(slots + home)
+    if shift <= 64 - CACHED_BITS:  # a fuller table, whose probes often run into the next line
+        prefetch(slots + home + 3)
     return home
 
 

@@ -37,7 +37,7 @@ class ConfiguredEstimator(Estimator):
 
     @classmethod
     def _default_dtype(cls) -> str:
-        return str(np.dtype(cls._declared["dtype"]).name)
+        return checks.dtype("dtype", cls._declared["dtype"])
 
     @classmethod
     def from_config(cls, config: Config, **parameters: Any) -> Self:

@@ -84,7 +84,7 @@ class Vectorizer(AnalyzingEstimator):
 
     def _check_settings(self, config: Config) -> None:
         advice.check_unused(config.analysis)
-        if config.selection.dtype not in (None, self._dtype(config).name):
+        if config.selection.dtype not in (None, checks.dtype_name(self._dtype(config))):
             advice.warn(
                 f"Only float32 or float64 'dtype' should be used. {config.selection.dtype} will "
                 "be converted to float64."

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from tfidf_cy.cli.errors import InputError, UsageError
 from tfidf_cy.cli.readers import delimited, folder, git, json_lines, parquet, streams
+from tfidf_cy.cli.readers.ahead import items_ahead
 from tfidf_cy.cli.readers.base import Chunk, Reading
-from tfidf_cy.cli.readers.read_ahead import read_ahead
 from tfidf_cy.cli.settings import flag
 
 
@@ -79,7 +79,7 @@ class Input:
         is_ahead = kind.releases_gil and self.path is not None and self.path.is_file()
         try:
             chunks = kind.read(self.path, self.reading)
-            for chunk in read_ahead(chunks) if is_ahead else chunks:
+            for chunk in items_ahead(chunks) if is_ahead else chunks:
                 if len(chunk.texts):
                     yield chunk
         except InputError as error:

@@ -3,7 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from contextlib import closing
+from functools import partial
+from itertools import islice, repeat
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,3 +21,11 @@ def results_ahead(calls: Iterator[Callable[[], T]], n_threads: int) -> Generator
             waiting.append(pool.submit(call))
             yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
+
+
+def items_ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, none of which is None. Stopping waits for those being made, so it is not
+    for pipes."""
+    with closing(results_ahead(repeat(partial(next, items, None)), n_threads=1)) as results:
+        while (item := next(results)) is not None:
+            yield item

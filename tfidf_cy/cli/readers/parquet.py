@@ -4,14 +4,11 @@ import gzip
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
-from functools import partial
-from itertools import repeat, takewhile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from tfidf_cy.cli.errors import InputError
-from tfidf_cy.cli.readers.ahead import results_ahead
 from tfidf_cy.cli.readers.base import Chunk, Reading, choose_columns, require_pyarrow
 from tfidf_cy.cli.readers.streams import opened, undecodable
 
@@ -39,9 +36,7 @@ def read(path: Path | None, reading: Reading) -> Iterator[Chunk]:
             if reading.encoding != "utf-8" and "binary" not in str(schema.field(keys[0]).type):
                 raise InputError(f"--encoding cannot apply, as {keys[0]!r} does not hold bytes.")
             n_rows = _rows_in_a_batch(file.metadata)
-            batches = file.iter_batches(n_rows, columns=keys, use_threads=False)
-            ahead: Any = results_ahead(repeat(partial(next, batches, None)), n_threads=1)
-            for batch in takewhile(lambda b: b is not None, stack.enter_context(closing(ahead))):
+            for batch in file.iter_batches(n_rows, columns=keys, use_threads=False):
                 columns = [_as_text(batch[key], key, reading) for key in keys]
                 labels = [] if reading.by is None else columns[1].to_pylist()
                 yield Chunk(columns[0], labels, keys[0])
