@@ -58,6 +58,8 @@ def test_large_results_stay_whole_while_pages_are_reused(n_threads):
 def test_a_large_result_is_an_ordinary_matrix():
     matrix = CountVectorizer(analyzer="char").fit_transform([LETTERS] * 40_000)
     values = matrix.data
+    values.setflags(write=False)
+    values.setflags(write=True)
     assert_identical(pickle.loads(pickle.dumps(matrix)), matrix)
     matrix.data[len(LETTERS) :] = 0
     matrix.eliminate_zeros()

@@ -17,13 +17,12 @@ from uuid import uuid4
 from tfidf_cy import _checks as checks
 from tfidf_cy._engine.accumulate import Accumulator
 from tfidf_cy._engine.fit import Fitter
-from tfidf_cy._engine.inputs import Borrowed, Documents
+from tfidf_cy._engine.inputs import Documents
 from tfidf_cy._engine.locks import ForkSafeLock
 from tfidf_cy._engine.term_counts import TermCounts
 from tfidf_cy._engine.term_settings import term_settings
 from tfidf_cy._engine.transform import Matrix
 from tfidf_cy.errors import DocumentError, MissingExtraError, TfidfError
-from tfidf_cy.estimators.block import parse_blocks
 from tfidf_cy.estimators.hashing import HashingVectorizer
 from tfidf_cy.estimators.union import UnionVectorizer
 from tfidf_cy.estimators.vectorizer import Vectorizer
@@ -46,7 +45,6 @@ AnyVectorizer = Vectorizer | UnionVectorizer
 V = TypeVar("V", bound=AnyVectorizer)
 
 FAN_IN = 4  # counts added by one task: more means less data to move, but more memory
-_IN_PARTITION = "This is in partition {}, and rows count from its start."
 
 # Dask places and spills results by their size.
 sizeof.register(TermCounts, lambda counts: counts.nbytes)  # type: ignore[no-untyped-call]
@@ -183,15 +181,14 @@ def _analysis_only(vectorizer: VocabularyVectorizer) -> VocabularyVectorizer:
 
 def _fit_union(union: UnionVectorizer, partitions: list[Any]) -> None:
     """Every block that has a vocabulary is counted in the same pass."""
-    _ = union._output, union._reader  # bad settings fail here, not on a worker
-    blocks = [block.unfitted() for block in parse_blocks(union.blocks)]
+    blocks = union._new_blocks()
     learners = [block for block in blocks if isinstance(block.vectorizer, VocabularyVectorizer)]
     fitters = [replace(b.vectorizer._fitter(), n_threads=union._threads()) for b in learners]
     reader = UnionVectorizer((), missing=union.missing)
     reader._blocks = [replace(b, vectorizer=_analysis_only(b.vectorizer)) for b in learners]
     totals = _count(reader, fitters, partitions) if learners else []
     for block, fitter, counts in zip(learners, fitters, totals, strict=True):
-        with _saying(f"In the block {block.name!r}."):
+        with block.named_in_errors():
             block.vectorizer._accept(fitter, fitter.fit_counts(counts))
     union._blocks = blocks
 
@@ -220,21 +217,18 @@ def _count(
 
 
 def _count_partition(parcel: _Parcel, partition: Any, index: int) -> list[TermCounts]:
-    with _saying(_IN_PARTITION.format(index)):
+    with _naming_partition(index):
         vectorizer = parcel.open("_analyzer")
         if not isinstance(vectorizer, UnionVectorizer):
-            return [_count_documents(vectorizer, partition)]
+            return [_count_documents(vectorizer, Documents(partition))]
         texts = vectorizer._read(vectorizer.blocks_, partition)
-        return [
-            _count_documents(block.vectorizer, Borrowed(block.cut(texts[block.column])))
-            for block in vectorizer.blocks_
-        ]
+        return [_count_documents(b.vectorizer, b.documents(texts)) for b in vectorizer.blocks_]
 
 
-def _count_documents(vectorizer: Vectorizer, source: Any) -> TermCounts:
+def _count_documents(vectorizer: Vectorizer, documents: Documents) -> TermCounts:
     """Unlike `count_terms`, this keeps one analyzer, and so loads each plugin once."""
     accumulator = Accumulator()
-    accumulator.add(Documents(source), vectorizer._analyzer, n_threads=1)
+    accumulator.add(documents, vectorizer._analyzer, n_threads=1)
     counts = accumulator.total(n_threads=1)
     counts.settings = {}  # the caller's hold for all, though a callable's state may drift here
     return counts
@@ -246,13 +240,14 @@ def _add_counts(*parts: list[TermCounts]) -> list[TermCounts]:
 
 def _transform_partition(parcel: _Parcel, partition: Any, index: int, kind: type) -> Matrix:
     """`kind` is the caller's class of CSR, since a worker has its own scikit-learn settings."""
-    with _saying(_IN_PARTITION.format(index)):
+    with _naming_partition(index):
         return kind(parcel.open("_plan").transform(partition))
 
 
 @contextmanager
-def _saying(where: str) -> Iterator[None]:
-    """Add a sentence to our own errors' messages, and as a note to any other."""
+def _naming_partition(index: int) -> Iterator[None]:
+    """In our own errors' messages, and as a note on any other."""
+    where = f"This is in partition {index}, and rows count from its start."
     try:
         yield
     except Exception as error:

@@ -1,6 +1,7 @@
 """The arrays that a caller gets. A large one is given, as it is written, the pages just freed."""
 
 cimport cython
+from cpython.buffer cimport PyBuffer_FillInfo
 
 from tfidf_cy._core.pages cimport map_pages, move_spares, out_of_memory, unmap_pages, whole_pages
 from tfidf_cy._core.types cimport u8
@@ -19,6 +20,10 @@ cdef class ArrayPages:
     cdef u8* pages
     cdef size_t length
     cdef size_t prepared  # the pages before this may have been written
+
+    def __getbuffer__(self, Py_buffer* view, int flags):
+        """numpy asks for this before it lets a read-only array be made writeable again."""
+        PyBuffer_FillInfo(view, self, self.pages, self.length, False, flags)
 
     def __dealloc__(self):
         if self.pages != NULL:

@@ -33,7 +33,7 @@ class Accumulator:
                 require_same_settings(self._counted.settings, term_settings(analyzer.options))
             counted, pending = self._counted, self._pending
             corpus = pending or Corpus(analyzer, n_threads)
-            position = corpus.position()
+            corpus.n_threads, position = n_threads, corpus.position()
             try:
                 for batch in corpus.batches(documents):
                     if corpus.store.bytes_in_memory > PENDING_BYTES:

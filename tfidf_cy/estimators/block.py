@@ -1,13 +1,15 @@
 """One block of a UnionVectorizer."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from tfidf_cy import _checks as checks
 from tfidf_cy._core.documents import Batch
-from tfidf_cy.errors import ParameterError
+from tfidf_cy._engine.inputs import Borrowed, Documents
+from tfidf_cy.errors import ParameterError, TfidfError
 from tfidf_cy.estimators.vectorizer import Vectorizer
 
 
@@ -44,10 +46,23 @@ class Block:
         }.items():
             object.__setattr__(self, name, check(name, getattr(self, name)))
 
-    def cut(self, batches: list[Batch]) -> list[Batch]:
+    def documents(self, texts: Mapping[Any, list[Batch]]) -> Documents:
+        return Documents(Borrowed(self.cut(texts)))
+
+    def cut(self, texts: Mapping[Any, list[Batch]]) -> list[Batch]:
+        """Its part of the texts, which go by column."""
+        batches = texts[self.column]
         if not self.first_line and self.max_chars is None:
             return batches
         return [batch.heads(self.first_line, self.max_chars or sys.maxsize) for batch in batches]
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except TfidfError as error:
+            error.add_note(f"In the block {self.name!r}.")
+            raise
 
     def prefixed(self, term: str) -> str:
         return f"{self.name}__{term}"

@@ -11,10 +11,10 @@ from tfidf_cy import _checks as checks
 from tfidf_cy._core.documents import Batch
 from tfidf_cy._engine.analyzer import Analyzer
 from tfidf_cy._engine.caching import cached
-from tfidf_cy._engine.inputs import Borrowed, Documents, column_names
+from tfidf_cy._engine.inputs import Documents, column_names
 from tfidf_cy._engine.model_state import State
 from tfidf_cy._engine.transform import Matrix, assemble, in_groups
-from tfidf_cy.errors import DocumentError, ParameterError, TfidfError
+from tfidf_cy.errors import DocumentError, ParameterError
 from tfidf_cy.estimators.base import Estimator
 from tfidf_cy.estimators.block import Block, parse_blocks
 from tfidf_cy.estimators.bm25 import Bm25Vectorizer
@@ -96,7 +96,7 @@ class UnionVectorizer(Estimator):
         weights = dict(zip(row.indices.tolist(), row.data.tolist(), strict=True))
         terms, dropped, first_column = [], [], 0
         for block in self.blocks_:
-            (document,) = block.cut(texts[block.column])[0]
+            (document,) = block.cut(texts)[0]
             part = block.vectorizer.explain(document or "")
             for term in part.terms:
                 column = first_column + term.column
@@ -137,29 +137,30 @@ class UnionVectorizer(Estimator):
         return names, respell
 
     def _fit(self, raw_documents: Any, wants_rows: bool) -> Matrix:
-        blocks = [block.unfitted() for block in parse_blocks(self.blocks)]
-        dtype, norm = self._output
+        blocks, parts, (dtype, norm) = self._new_blocks(), [], self._output
         texts = self._read(blocks, raw_documents)
-        parts = []
         for block in blocks:
-            documents = Documents(Borrowed(block.cut(texts[block.column])))
-            try:
+            with block.named_in_errors():
+                documents = block.documents(texts)
                 part = block.vectorizer._fit_as_block(documents, wants_rows, self._threads())
-            except TfidfError as error:
-                error.add_note(f"In the block {block.name!r}.")
-                raise
             if part is not None:
                 parts.append((part[0], part[1], block.weight))
         matrix = assemble(parts, dtype, self._threads(), norm) if wants_rows else None
         self._blocks = blocks
         return matrix
 
+    def _new_blocks(self) -> list[Block]:
+        """Unfitted copies, once the union's own parameters have been checked."""
+        blocks = [block.unfitted() for block in parse_blocks(self.blocks)]
+        _ = self._output, self._reader
+        return blocks
+
     def _transform(self, texts: dict[Any, list[Batch]]) -> Matrix:
         parts, n_threads, (dtype, norm) = [], self._threads(), self._output
         for block in self.blocks_:
             plan = block.vectorizer._plan
-            batches = plan.batches(Documents(Borrowed(block.cut(texts[block.column]))))
-            parts.append((plan.count(batches, n_threads), plan.weighting, block.weight))
+            counts = plan.count(plan.batches(block.documents(texts)), n_threads)
+            parts.append((counts, plan.weighting, block.weight))
         return assemble(parts, dtype, n_threads, norm)
 
     def _read(self, blocks: list[Block], source: Any) -> dict[Any, list[Batch]]:
@@ -219,13 +220,12 @@ class UnionVectorizer(Estimator):
             vectorizer = kind._from_file(State(saved["vectorizer"], arrays))
             fitted.append(Block(**saved | {"vectorizer": vectorizer}))
         union = cls(
-            [block.unfitted() for block in parse_blocks(fitted)],
+            fitted,
             norm=header["norm"],
             dtype=np.dtype(checks.dtype("dtype", header["dtype"])).type,
             missing=header["missing"],
         )
-        union._blocks = fitted
-        _ = union._output, union._reader
+        union.blocks, union._blocks = union._new_blocks(), fitted
         return union
 
 
