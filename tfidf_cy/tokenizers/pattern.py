@@ -81,7 +81,7 @@ def _in_re(pattern: str) -> Callable[[str], list[str]]:
     alphabet = alphabet_of(pattern)
     if not alphabet or re.match(alphabet, " "):  # then runs would be too long to recur
         return _findall(pattern)
-    return WordPattern(re.compile(pattern).findall, class_scanner(alphabet, min_chars=1))
+    return WordPattern(_findall(pattern), class_scanner(alphabet, min_chars=1))
 
 
 def _findall(pattern: str) -> Callable[[str], list[str]]:
