@@ -98,6 +98,26 @@ def test_ctrl_c_leaves_the_plugins_free_for_other_threads():
     assert not other.is_alive()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["CountVectorizer", "HashingVectorizer"])
+def test_ctrl_c_stops_a_pattern_that_takes_exponential_time(kind):
+    """The slow words come late, so that with threads a helper is as likely to meet one first."""
+    code = f"""
+        import signal
+        from tfidf_cy import CountVectorizer, HashingVectorizer
+
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        vec = {kind}(token_pattern="(?:[a-z]+-?)+:", n_threads=4)
+        for n_quick in range(20_000, 28_000, 1000):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 0.05)
+                vec.fit_transform(["fix: a bug"] * n_quick + ["x" * 60] * 20_000)
+            except KeyboardInterrupt:
+                print("stopped")
+    """
+    assert run_python(code).split() == ["stopped"] * 8
+
+
 def test_without_threads_to_be_had_the_caller_does_all_the_work(monkeypatch):
     refusals = []
 

@@ -48,7 +48,8 @@ class Corpus:
         if self.n_documents + len(batch) > MAX_DOCUMENTS:
             raise LimitError(f"One fit takes {MAX_DOCUMENTS:,} documents; add up TermCounts.")
         was_stale, self._tallies_are_stale = self._tallies_are_stale, True
-        stream = self._encoder.encode(batch, self.n_documents, self.n_threads)
+        n_threads = self.analyzer.threads_for_text(self.n_threads)
+        stream = self._encoder.encode(batch, self.n_documents, n_threads)
         if keep_ids:
             self.store.add(stream)
             self._levels[0].append(stream)

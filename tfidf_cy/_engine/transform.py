@@ -61,8 +61,7 @@ class Plan:
         return documents.batches(self.analyzer, self._transformer.analysis, max_documents)
 
     def count(self, batches: Iterable[Batch], n_threads: int | None) -> Counts:
-        # A plugin that calls back in holds the lock, which other threads would wait for in vain.
-        return self._transformer.count(batches, 1 if self.analyzer.lock.is_held else n_threads)
+        return self._transformer.count(batches, self.analyzer.threads_for_text(n_threads))
 
     def transform(self, batches: Iterable[Batch], n_threads: int | None) -> Matrix:
         return assemble(

@@ -30,6 +30,7 @@ class WordPattern:
 
     findall: Callable[[str], list[str]]
     words: Scanner  # runs of the pattern's alphabet
+    repeats_a_group: bool  # which can take exponential time on one word
 
     def __call__(self, text: str) -> list[str]:
         return self.findall(text)
@@ -81,7 +82,8 @@ def _in_re(pattern: str) -> Callable[[str], list[str]]:
     alphabet = alphabet_of(pattern)
     if not alphabet or re.match(alphabet, " "):  # then runs would be too long to recur
         return _findall(pattern)
-    return WordPattern(_findall(pattern), class_scanner(alphabet, min_chars=1))
+    repeats_a_group = bool(re.search(r"\)[*+{]", pattern))
+    return WordPattern(_findall(pattern), class_scanner(alphabet, min_chars=1), repeats_a_group)
 
 
 def _findall(pattern: str) -> Callable[[str], list[str]]:
