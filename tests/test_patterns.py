@@ -79,7 +79,7 @@ def test_class_patterns(pattern, texts):
 
 
 # Short, since nested repeats can take exponential time.
-short_texts = st.lists(st.text("aabB1-. \néſS𐐨𐐀{]", max_size=7), max_size=8)
+short_texts = st.lists(st.text("aabB1-. \néſS𐐨𐐀{]。", max_size=7), max_size=8)
 
 
 @given(compound_patterns, short_texts)

@@ -136,8 +136,9 @@ class Measurements:
                 workload.corpus, self.folder, workload.limit and 10 * workload.limit
             )
             yield _growth(workload.name, workload, large[: len(large) // 10], large)
-        commits = read_corpus("commits", self.folder)
-        yield _growth("commits, repeated", WORKLOADS["commits"], commits, commits * 10)
+        for name in ("commits", "trigrams"):
+            texts = WORKLOADS[name].documents(self.folder)
+            yield _growth(f"{name}, repeated", WORKLOADS[name], texts, texts * 10)
 
     def columns(self) -> Iterator[Row]:
         for workload in (WORKLOADS["commits"], WORKLOADS["commits-transform"]):

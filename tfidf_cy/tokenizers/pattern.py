@@ -12,6 +12,9 @@ from tfidf_cy.tokenizers.characters import NO_MAXIMUM, kind_table
 
 SKLEARN_PATTERN = r"(?u)\b\w\w+\b"
 
+# A wider alphabet gives the same matches. Clauses seldom recur, so `re` may as well get several.
+_CJK_PUNCTUATION = r"[\u3000-\u303f\uff00-\uff65]"
+
 _REPEATED_CLASS = r"""(?x)
     (?P<flags> \(\?[aiu]+\) )?
     (?P<boundary> \\b )?
@@ -83,7 +86,8 @@ def _in_re(pattern: str) -> Callable[[str], list[str]]:
     if not alphabet or re.match(alphabet, " "):  # then runs would be too long to recur
         return _findall(pattern)
     repeats_a_group = bool(re.search(r"\)[*+{]", pattern))
-    return WordPattern(_findall(pattern), class_scanner(alphabet, min_chars=1), repeats_a_group)
+    words = class_scanner(f"{alphabet}|{_CJK_PUNCTUATION}", min_chars=1)
+    return WordPattern(_findall(pattern), words, repeats_a_group)
 
 
 def _findall(pattern: str) -> Callable[[str], list[str]]:
