@@ -86,6 +86,7 @@ short_texts = st.lists(st.text("aabB1-. \néſS𐐨𐐀{]。", max_size=7), max_
 def test_compound_patterns(pattern, texts):
     for text in [*texts, "a-b aa.", " a1 -a ", " ", ""]:
         assert_means_what_re_says(pattern, text)
+        assert_means_what_re_says(f"{pattern}|word", text)  # which is run on distinct words
 
 
 @pytest.mark.parametrize("atom", ATOMS)
@@ -117,7 +118,8 @@ def test_common_patterns_are_compiled(pattern):
 
 
 @pytest.mark.parametrize(
-    "pattern", [r"\w+(?:[-']\w+)*", r"(?u)\b[a-z]\w+\b", r"\w+|[^\w\s]", r"#(\w+)", r"(?<!\d)\d{4}"]
+    "pattern",
+    [r"\w+(?:[-']\w+)*", r"\b[a-z]\w+\b", r"\w+|[^\w\s]", r"#?(\w+)", r"(?<!\d)\w{4}"],
 )
 def test_patterns_that_stay_within_words_are_run_on_distinct_words(pattern):
     assert isinstance(pattern_tokenizer(pattern), WordPattern)
@@ -127,7 +129,7 @@ def test_patterns_that_stay_within_words_are_run_on_distinct_words(pattern):
     "settings",
     [{}, {"stop_words": ["e-1"], "ngram_range": (1, 2)}, {"word_filters": [lambda w: [w[1:], w]]}],
 )
-def test_later_steps_follow_a_pattern_on_every_thread(settings):
+def test_later_steps_follow_a_pattern(settings):
     pattern = r"\w+(?:-\d)?|'"
     documents = [f"It's e-{i % 13} mail--{i}é 'e-1'" for i in range(6000)]
     ours = CountVectorizer(token_pattern=pattern, n_threads=2, **settings)

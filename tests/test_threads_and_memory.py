@@ -90,3 +90,22 @@ def test_little_memory_outlives_a_large_result():
     )
     assert size > 200
     assert kept < 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n_threads", [2, 3, 8])
+def test_the_threads_terms_can_be_merged_twice(n_threads):
+    """The failing call sums up what is pending, and is then taken back."""
+    code = f"""
+        from tfidf_cy import CountVectorizer
+        from tfidf_cy._engine import accumulate
+
+        vec = CountVectorizer(n_threads={n_threads})
+        vec.partial_fit([" ".join(f"w{{i}}x{{j}}" for j in range(20)) for i in range(40_000)])
+        accumulate.PENDING_BYTES = 0
+        try:
+            vec.partial_fit(["aa bb " * 250] * 6000 + [None])
+        except ValueError:
+            print(len(vec.vocabulary_), vec.document_frequency_.max())
+    """
+    assert run_python(code).split() == ["800000", "1"]

@@ -98,7 +98,7 @@ cdef class Encoder:
 
         cdef Terms terms = Terms()
         cdef size_t most = 0, most_text = 0
-        for worker in {first, last}:
+        for worker in {first, last}:  # which may be one and the same
             most += count_terms(worker.vocabulary.terms)
             most_text += worker.vocabulary.terms.text.size
         room(terms.offsets, most)

@@ -29,7 +29,7 @@ cdef class Joiner:
         memcpy(extend(self.separator, len(separator)), <const char*>separator, len(separator))
         self.min_n, self.max_n = min_n, max_n
         self.prefix_bits = Buffer(sizeof(u64))
-        if wanted is not None and separator:
+        if wanted is not None:
             with nogil:
                 mark_prefixes(self, wanted)
 
@@ -120,6 +120,7 @@ cdef inline u64 signature(const u8* text, size_t length) noexcept nogil:
 cdef int mark_prefixes(Joiner joiner, Terms terms) except -1 nogil:
     """Set a bit for whatever comes before the separator's first byte, anywhere in any term."""
     cdef u8 separator = (<u8*>joiner.separator.data)[0]
+    cdef bint is_anywhere = joiner.separator.size == 0  # even at the end, before an empty word
     cdef size_t index, first, length, bit
     cdef int bits = max(bit_length(8 * count_terms(terms)), 15)
     cdef const u8* text
@@ -127,10 +128,11 @@ cdef int mark_prefixes(Joiner joiner, Terms terms) except -1 nogil:
     joiner.shift = 64 - bits
     joiner.prefix_bits.reset_to_zeros(<size_t>1 << (bits - 6))
     for index in range(count_terms(terms)):
-        text, length, first = term_text(terms, index), term_length(terms, index), 0
+        text, first = term_text(terms, index), 0
+        length = term_length(terms, index) + is_anywhere
         while first < length:
             poll(index + first // STEP)
-            found = places_of(separator, text + first)
+            found = <u64>-1 if is_anywhere else places_of(separator, text + first)
             found &= ~(<u64>-1 << min(length - first, <size_t>STEP))
             while found:
                 bit = signature(text, first + trailing_zeros(found)) >> joiner.shift

@@ -17,7 +17,7 @@ cdef struct Row:
 @cython.final
 cdef class Counts:
     cdef Buffer rows
-    # The Buffers that the rows point into, each with a row from which none does.
+    # The Buffers that the rows point into, each with the first row past those that do.
     cdef dict storage
     cdef readonly size_t n_columns
 

@@ -20,7 +20,9 @@ cdef enum:
     SHORT_ROW = 192  # up to here, comparing every pair of keys beats a radix sort
     WIDEST_DIGIT = 11
     FIRST_STORAGE = 4096  # entries; each next block is four times larger
-    LARGEST_STORAGE = (HUGE_PAGE - 2 * PADDING) // 8
+
+
+cdef size_t LARGEST_STORAGE = (HUGE_PAGE - 2 * PADDING) // sizeof(Entry)
 
 
 @cython.final
@@ -74,7 +76,7 @@ cdef class RowCounter:
         """Rows point into the storage, so a full block is left where it is."""
         cdef size_t capacity = max(4 * self.entries.capacity, <size_t>FIRST_STORAGE)
         cdef Buffer entries = Buffer(sizeof(Entry))
-        room(entries, max(n_entries, min(capacity, <size_t>LARGEST_STORAGE)))
+        room(entries, max(n_entries, min(capacity, LARGEST_STORAGE)))
         self.counts.storage[entries] = SIZE_MAX
         self.counts.storage[self.entries] = row
         self.entries = entries

@@ -210,11 +210,13 @@ cdef class Vocabulary:
         self.terms = Terms() if terms is None else terms
         self.slots = Buffer(sizeof(Slot))
         with nogil:
-            self.reserve(count_terms(self.terms))
+            self.reserve(0)
 
     cdef int reserve(self, size_t n_terms) except -1 nogil:
+        """Have a whole table, with room for at least this many terms."""
         if n_terms < self.limit:
             return 0
+        n_terms = max(n_terms, count_terms(self.terms))  # they stay when the table is released
         check_term_count(n_terms)
         cdef int bits = max(min(bit_length(8 * n_terms), 16), 9)  # sparse while it is small
         while n_terms >= limit_for(bits):
@@ -297,7 +299,7 @@ cdef class Vocabulary:
         """The terms' ids, -1 for an unknown one, as an array of int32."""
         cdef Finder finder = Finder()  # it keeps nothing of its own, so the threads share it
         cdef size_t n_tasks = count_terms(terms) // TERMS_PER_TASK + 1
-        self.reserve(count_terms(self.terms))
+        self.reserve(0)
         finder.table, finder.terms, finder.ids = self, terms, Buffer(sizeof(u32), len(terms))
         run_tasks([finder] * <Py_ssize_t>count_workers(n_tasks, n_threads), n_tasks)
         return np.frombuffer(finder.ids, np.int32)

@@ -28,7 +28,7 @@ cdef class WordCache:
             self.words.clear()
             self.outputs.text.size = self.answers.size = 0
             self.outputs.offsets.size = 1
-        return self.words.reserve(self.answers.size)
+        return self.words.reserve(0)
 
     cdef tuple answer(self, size_t word_id):
         cdef Span run = (<Span*>self.answers.data)[word_id]

@@ -122,9 +122,8 @@ class Analyzer:
     def threads_for_text(self, n_threads: int | None) -> int | None:
         """Only the calling thread can stop a runaway pattern at Ctrl-C. And a plugin that calls
         back in holds the lock, which other threads would wait for in vain."""
-        splitter = self.splitter.function
-        may_run_away = isinstance(splitter, WordPattern) and splitter.repeats_a_group
-        return 1 if may_run_away or self.lock.is_held else n_threads
+        is_pattern = isinstance(self.splitter.function, WordPattern)
+        return 1 if is_pattern or self.lock.is_held else n_threads
 
     def analysis(self, *, stem: bool, joiner: Joiner | None) -> Analysis:
         """The stages for the kernels. A fit stems and joins later, on ids."""

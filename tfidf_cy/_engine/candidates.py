@@ -112,7 +112,7 @@ def _count_levels(
         if n == max_n or not tallied.document_frequency.any():
             return
         shorter = tallied.terms
-        keep_shorter = keep_ids and (n >= min_n or n == 1)  # a retry starts from the words
+        keep_shorter = keep_ids and (n >= min_n or n == 1)  # pending words may be counted again
         tallied = corpus.lengthen(tallied.relabelling, keep_shorter, keep_ids or n + 1 < max_n)
         pairs = halves(tallied.terms)
         if selector is not None:

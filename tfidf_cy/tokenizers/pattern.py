@@ -33,7 +33,6 @@ class WordPattern:
 
     findall: Callable[[str], list[str]]
     words: Scanner  # runs of the pattern's alphabet
-    repeats_a_group: bool  # which can take exponential time on one word
 
     def __call__(self, text: str) -> list[str]:
         return self.findall(text)
@@ -83,11 +82,11 @@ def _char_class(atom: str) -> CharClass:
 
 def _in_re(pattern: str) -> Callable[[str], list[str]]:
     alphabet = alphabet_of(pattern)
-    if not alphabet or re.match(alphabet, " "):  # then runs would be too long to recur
+    # With spaces, runs are too long to recur. And where matches are rare, `re` is quick as it is.
+    if not alphabet or re.match(alphabet, " ") or not re.search(pattern, "word"):
         return _findall(pattern)
-    repeats_a_group = bool(re.search(r"\)[*+{]", pattern))
     words = class_scanner(f"{alphabet}|{_CJK_PUNCTUATION}", min_chars=1)
-    return WordPattern(_findall(pattern), words, repeats_a_group)
+    return WordPattern(_findall(pattern), words)
 
 
 def _findall(pattern: str) -> Callable[[str], list[str]]:
