@@ -79,7 +79,10 @@ cdef int append_terms(Terms target, Terms source, size_t first) except -1 nogil:
 
 def concatenate(parts):
     cdef Terms joined = Terms(), part
-    for part in parts:
+    cdef list listed = list(parts)
+    room(joined.text, sum([part.text.size for part in listed]))
+    room(joined.offsets, sum([count_terms(part) for part in listed]))
+    for part in listed:
         append_terms(joined, part, 0)
     return joined
 

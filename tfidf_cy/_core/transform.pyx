@@ -101,7 +101,7 @@ cdef class Transformer:
     cdef object dtype
     # A call takes what it needs from these and gives it back only on success.
     cdef list idle_workers
-    cdef list idle_servers
+    cdef Server idle_server  # one is enough, since it seldom lets go of the GIL
 
     def __init__(
         self, Analysis analysis not None, Columns columns not None, Weighting weighting not None,
@@ -109,16 +109,17 @@ cdef class Transformer:
     ):
         self.analysis, self.columns, self.weighting = analysis, columns, weighting
         self.dtype = dtype
-        self.idle_workers, self.idle_servers = [], []
+        self.idle_workers = []
 
     def transform_few(self, documents):
         """The matrix for a short list of short strings, and None for any other input."""
         if type(documents) is not list or not are_few(documents):
             return None
-        cdef Server server = self.idle_servers.pop() if self.idle_servers else Server(self)
+        cdef Server server = Server(self) if self.idle_server is None else self.idle_server
+        self.idle_server = None
         matrix = server.serve(tuple(<list>documents))
-        if <size_t>len(self.idle_servers) < MAX_IDLE_WORKERS and not server.worker.is_bloated():
-            self.idle_servers.append(server)
+        if not server.worker.is_bloated():
+            self.idle_server = server
         return matrix
 
     def count(self, batches, n_threads):
