@@ -1,5 +1,7 @@
 """Generated corpora and settings, compared with the naive reference."""
 
+import random
+
 import generated
 import numpy as np
 import pytest
@@ -72,6 +74,27 @@ def test_terms_of_one_spelling_are_one_feature(separator, data, ngram_range):
     documents = data.draw(corpora_of("aa", "bb", "aa_", "_bb", *joined))
     analysis = {"ngram_range": ngram_range, "ngram_separator": separator}
     check_counts(documents, [" ".join(documents)], analysis, data.draw(generated.selection))
+
+
+@pytest.mark.parametrize("ngram_range", [(1, 2), (1, 3), (2, 4)], ids=str)
+@pytest.mark.parametrize("seed", range(12))
+def test_skipping_spares_every_reading_of_a_frequent_term(seed, ngram_range):
+    """Many words and readings are rare here, and only add up to terms that are not."""
+    rng = random.Random(seed)
+    pieces = ["aa", "bb", "cc", "dd", "", *(f"w{i}" for i in range(8))]
+
+    def document():
+        chosen = rng.choices(pieces, weights=range(len(pieces), 0, -1), k=rng.randrange(12))
+        return "".join(piece + rng.choice("_  ") for piece in chosen)
+
+    documents = [document() for _ in range(60)]
+    analysis = {"ngram_range": ngram_range, "ngram_separator": "_"}
+    for selection in (
+        {"min_df": 3},
+        {"max_features": 5 + 3 * seed},
+        {"max_features": 4 + seed, "max_df": 2 + seed, "binary": seed % 2 == 0},
+    ):
+        check_counts(documents, [], analysis, selection)
 
 
 def doubled_or_dropped(word):

@@ -13,11 +13,10 @@ from tfidf_cy._core.streams import Relabelling, look_up
 from tfidf_cy._core.terms import Terms, concatenate
 from tfidf_cy._core.vocabulary import Vocabulary
 from tfidf_cy._engine.corpus import Corpus, Tallied
+from tfidf_cy._engine.pruning import Pruner, make_pruner
 from tfidf_cy._engine.selection import Selector
 from tfidf_cy._engine.spellings import Spellings
-from tfidf_cy._engine.term_arrays import Integers, distinct, labels_for
-
-Mask = NDArray[np.bool_]
+from tfidf_cy._engine.term_arrays import Integers, Mask, distinct, labels_for
 
 
 class Level(NamedTuple):
@@ -51,9 +50,9 @@ def find_candidates(corpus: Corpus, selector: Selector | None, keep_ids: bool) -
     """Without a selector, every term. `keep_ids` leaves the corpus able to give rows."""
     words, spellings = _stemmed_words(corpus)
     is_irregular = _irregular_words(corpus, words.terms)
-    if is_irregular is not None:  # a rare word may then be part of a frequent term
-        selector, keep_ids = None, True
-    levels = dict(_count_levels(corpus, Level(words, is_irregular), selector, keep_ids))
+    pruner = make_pruner(selector, corpus.analyzer, is_irregular is None)
+    keep_ids |= is_irregular is not None  # terms of one spelling are counted again
+    levels = dict(_count_levels(corpus, Level(words, is_irregular), pruner, keep_ids))
     tallies = [level.tallied for level in levels.values()]
     parts = pairwise(accumulate((len(tallied.terms) for tallied in tallies), initial=0))
     candidates = Candidates(
@@ -96,15 +95,17 @@ def _irregular_words(corpus: Corpus, words: Terms) -> Mask | None:
 
 
 def _count_levels(
-    corpus: Corpus, level: Level, selector: Selector | None, keep_ids: bool
+    corpus: Corpus, level: Level, pruner: Pruner | None, keep_ids: bool
 ) -> Iterator[tuple[int, Level]]:
     """The n-grams that survive at each length in the range, starting from the words."""
     min_n, max_n = corpus.analyzer.ngram_range
     separator = corpus.analyzer.separator
     tallied, is_irregular = level
-    if selector is not None and max_n > 1:
-        tallied, kept = _prune(tallied, selector, min_n == 1)
-        tallied = tallied._replace(terms=take(tallied.terms, kept, corpus.n_threads))
+    if pruner is not None:
+        kept = pruner.keep_words(tallied)
+        terms = take(tallied.terms, kept, corpus.n_threads)
+        tallied = _renumbered(tallied, kept)._replace(terms=terms)
+        is_irregular = None if is_irregular is None else is_irregular.take(kept)
     words, last_word = tallied.terms, np.arange(len(tallied.terms), dtype=np.int32)
     for n in range(1, max_n + 1):
         if n >= min_n:
@@ -115,9 +116,9 @@ def _count_levels(
         keep_shorter = keep_ids and (n >= min_n or n == 1)  # pending words may be counted again
         tallied = corpus.lengthen(tallied.relabelling, keep_shorter, keep_ids or n + 1 < max_n)
         pairs = halves(tallied.terms)
-        if selector is not None:
-            tallied, kept = _prune(tallied, selector, n + 1 >= min_n)
-            pairs = pairs.take(kept, axis=0)
+        if pruner is not None:
+            kept = pruner.keep_ngrams(n + 1, tallied, pairs)
+            tallied, pairs = _renumbered(tallied, kept), pairs.take(kept, axis=0)
         first_half, second_half = np.ascontiguousarray(pairs.T)
         if is_irregular is not None:
             is_irregular = is_irregular.take(first_half) | is_irregular.take(second_half)
@@ -126,12 +127,11 @@ def _count_levels(
         tallied = tallied._replace(terms=spelled)
 
 
-def _prune(level: Tallied, selector: Selector, are_terms: bool) -> tuple[Tallied, Integers]:
-    """Renumber the survivors, whose indices come back too. `terms` is left for the caller."""
-    df, counts = level.document_frequency, level.counts
-    kept = np.flatnonzero(selector.worth_extending(df, counts, are_terms))
+def _renumbered(level: Tallied, kept: Integers) -> Tallied:
+    """The survivors alone, but for `terms`, which is left for the caller."""
     relabelling = level.relabelling.then(labels_for(kept, len(level.terms)))
-    return Tallied(level.terms, df.take(kept), counts.take(kept), relabelling), kept
+    df, counts = level.document_frequency.take(kept), level.counts.take(kept)
+    return Tallied(level.terms, df, counts, relabelling)
 
 
 def _merge_aliases(corpus: Corpus, found: Candidates, is_irregular: Mask) -> Candidates:

@@ -3,10 +3,9 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tfidf_cy._core.terms import Terms
-from tfidf_cy._engine.term_arrays import Integers, in_text_order
+from tfidf_cy._engine.term_arrays import Integers, Mask, in_text_order
 from tfidf_cy.errors import ParameterError
 from tfidf_cy.options import SelectionOptions
 
@@ -31,19 +30,30 @@ class Selector:
     def prunes(self) -> bool:
         return self.fewest > 1 or self.most < self.n_documents
 
-    def worth_extending(self, df: Integers, count: Integers, are_terms: bool) -> NDArray[np.bool_]:
-        """Which n-grams of one length are, or may be part of, a column. Call it for each length.
+    @property
+    def drops_rare_terms(self) -> bool:
+        return self.fewest > 1 or self.options.max_features is not None
 
-        Only those that are terms, and within `max_df`, raise the `max_features` cut.
-        """
-        alive = df >= self.fewest
-        limit, frequency = self.options.max_features, self._frequency(df, count)
-        if limit is None:
-            return alive
-        if are_terms:
-            contenders = frequency[alive & (df <= self.most)]
-            self._best = _highest(np.concatenate([self._best, contenders]), limit)
-        return alive & (frequency >= self._best.min()) if len(self._best) == limit else alive
+    def worth_extending(self, df: Integers, count: Integers, are_terms: bool) -> Mask:
+        """Which n-grams of one length are, or may be part of, a column. Call it for each length."""
+        cut = self._raise_cut(df, count, are_terms & (df <= self.most))
+        return (df >= self.fewest) & (self._frequency(df, count) >= cut)
+
+    def worth_extending_by_bound(
+        self, df: Integers, count: Integers, are_terms: Mask, bound: Integers
+    ) -> Mask:
+        """The same where any term that has the n-gram occurs at most `bound` times. No two
+        n-grams that `are_terms` may have one spelling."""
+        cut = self._raise_cut(df, count, are_terms & (bound <= self.most))
+        return bound >= max(self.fewest, cut)
+
+    def _raise_cut(self, df: Integers, count: Integers, are_contenders: Mask) -> int:
+        """The least that the `max_features` cut can be, given these terms within `max_df` too."""
+        if (limit := self.options.max_features) is None:
+            return 0
+        contenders = self._frequency(df, count)[are_contenders & (df >= self.fewest)]
+        self._best = _highest(np.concatenate([self._best, contenders]), limit)
+        return int(self._best.min()) if len(self._best) == limit else 0
 
     def select(
         self, terms: Terms, df: Integers, count: Integers, n_threads: int | None
