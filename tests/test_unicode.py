@@ -1,5 +1,6 @@
 """Text whose preprocessing depends on context, in each form that a document can arrive in."""
 
+import random
 from itertools import product
 
 import generated
@@ -51,6 +52,16 @@ def test_preprocessing_any_text(texts, steps):
     preprocess = compiled_preprocess(*steps)
     for text in texts:
         assert preprocess(text) == reference.preprocess(text, *steps)
+
+
+@every_preprocessing
+def test_words_that_need_context_among_others(steps):
+    """Parts go to Python, stretches of ASCII are folded at once, and the rest by table."""
+    preprocess, rng = compiled_preprocess(*steps), random.Random(0)
+    pieces = [*generated.TRICKY_CHARACTERS, "e\u0301", "ΑΣ", *[" ", "Word ", "ASCII" * 7] * 12]
+    for _ in range(60):
+        text = "".join(rng.choices(pieces, k=rng.randrange(120)))
+        assert preprocess(text) == reference.preprocess(text, *steps), ascii(text)
 
 
 @pytest.mark.parametrize("form", [None, "NFC", "NFKC"])

@@ -1,7 +1,7 @@
 """Preprocesses a document into UTF-8: lower case, Unicode form and accents, all in one pass.
 
-A table says what each character becomes. The few documents in which that depends on a character's
-neighbours, such as decomposed text, go through the Python function that the table was made from.
+A table says what each character becomes. The few places where that depends on a character's
+neighbours, as in decomposed text, go through the Python function that the table was made from.
 """
 
 cimport cython
@@ -78,25 +78,22 @@ cdef class Folder:
 
     cdef int fold(self, const Text* text, Tokens tokens) except -1 nogil:
         """Append the document to `tokens.text`. Returns whether it is known to be ASCII."""
-        cdef size_t start = tokens.text.size
-        cdef bint is_ascii, done
+        cdef bint is_ascii
         if text.encoding not in (LATIN1, UCS2, UCS4):
             is_ascii = copy_ascii(text, <u8*>room(tokens.text, text.length), self.lowercase)
             if is_ascii or text.encoding == PACKED:
                 tokens.text.size += text.length
                 return is_ascii
-            done = decode_utf8(text, tokens.work) and fold_units(
-                self, <const u32*>tokens.work.data, tokens.work.size // 4, tokens.text
-            )
+            if decode_utf8(text, tokens.work):
+                fold_units(self, <const u32*>tokens.work.data, tokens.work.size // 4, tokens)
+            else:
+                self.fold_in_python(text, tokens)
         elif text.encoding == LATIN1:
-            done = fold_units(self, <const u8*>text.data, text.length, tokens.text)
+            fold_units(self, <const u8*>text.data, text.length, tokens)
         elif text.encoding == UCS2:
-            done = fold_units(self, <const uint16_t*>text.data, text.length, tokens.text)
+            fold_units(self, <const uint16_t*>text.data, text.length, tokens)
         else:
-            done = fold_units(self, <const u32*>text.data, text.length, tokens.text)
-        if not done:
-            tokens.text.size = start
-            self.fold_in_python(text, tokens)
+            fold_units(self, <const u32*>text.data, text.length, tokens)
         return False
 
     cdef int fold_tokens(
@@ -174,8 +171,29 @@ cdef bint decode_utf8(const Text* text, Buffer work) except -1 nogil:
     return True
 
 
-cdef bint fold_units(Folder folder, const Unit* units, size_t count, Buffer out) except -1 nogil:
-    """Append each character's replacement. False if the text needs more context than that."""
+cdef int fold_units(Folder folder, const Unit* units, size_t count, Tokens tokens) except -1 nogil:
+    """No context reaches past a space, so Python is given only a part, from one space to another.
+
+    Each part is twice as long as the last, in case the whole text needs Python.
+    """
+    cdef size_t end, reach = STEP, done = fold_by_table(folder, units, count, tokens.text)
+    cdef Text part
+    part.encoding = LATIN1 if sizeof(Unit) == 1 else UCS2 if sizeof(Unit) == 2 else UCS4
+    while done < count:
+        end = min(done + reach, count)
+        while end < count and units[end] != c" ":
+            end += 1
+        part.data, part.length = units + done, end - done
+        folder.fold_in_python(&part, tokens)
+        done = end + fold_by_table(folder, units + end, count - end, tokens.text)
+        reach *= 2
+    return 0
+
+
+cdef Py_ssize_t fold_by_table(
+    Folder folder, const Unit* units, size_t count, Buffer out
+) except -1 nogil:
+    """Append replacements up to the first word that needs more context. Gives how many."""
     cdef const Folded* entry
     cdef u8* target
     cdef const Folded* previous = <const Folded*>look_up(folder.table, 0)
@@ -192,7 +210,8 @@ cdef bint fold_units(Folder folder, const Unit* units, size_t count, Buffer out)
             entry = <const Folded*>look_up(folder.table, units[i])
             if unlikely(entry.traits & DEPENDENT | entry.first_class):
                 if entry.traits & NEEDS_CONTEXT or may_interact(previous, entry):
-                    return False
+                    out.size = target - <u8*>out.data
+                    return take_back_word(folder.table, units, i, out)
                 if entry.traits & CAPITAL_SIGMA and ends_word(folder.table, units, count, i):
                     entry = <const Folded*>look_up(folder.table, FINAL_SIGMA)
             previous = entry
@@ -200,7 +219,17 @@ cdef bint fold_units(Folder folder, const Unit* units, size_t count, Buffer out)
             target += entry.length
         out.size = target - <u8*>out.data
         first = end
-    return True
+    return count
+
+
+cdef Py_ssize_t take_back_word(
+    CharTable table, const Unit* units, size_t end, Buffer out
+) except -1 nogil:
+    """Remove what the units since the last space have become, and give where they start."""
+    while end and units[end - 1] != c" ":
+        end -= 1
+        out.size -= (<const Folded*>look_up(table, units[end])).length
+    return end
 
 
 cdef inline bint narrow_ascii(const Unit* units, u8* target) noexcept nogil:
