@@ -9,7 +9,7 @@ cdef class Joiner:
     cdef Buffer separator
     cdef size_t min_n
     cdef size_t max_n
-    cdef Buffer prefix_bits  # empty if every n-gram is wanted
+    cdef Buffer marks  # two bits for each signature, four to a byte; empty if all is wanted
     cdef int shift
 
     cdef int join(self, Tokens words, Tokens spare) except -1 nogil

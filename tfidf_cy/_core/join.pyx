@@ -20,18 +20,23 @@ cdef enum:
     STEP = 32  # bytes; a fixed count lets the compiler use vector instructions
 
 
+cdef enum Mark:
+    IS_TERM = 1
+    BEGINS_TERM = 2
+
+
 @cython.final
 cdef class Joiner:
-    """Given `wanted` terms, it stops extending an n-gram that cannot begin any of them."""
+    """Given `wanted` terms, it leaves out most n-grams that neither are nor begin one."""
 
     def __init__(self, bytes separator, size_t min_n, size_t max_n, Terms wanted=None):
         self.separator = Buffer(1)
         memcpy(extend(self.separator, len(separator)), <const char*>separator, len(separator))
         self.min_n, self.max_n = min_n, max_n
-        self.prefix_bits = Buffer(sizeof(u64))
+        self.marks = Buffer(1)
         if wanted is not None:
             with nogil:
-                mark_prefixes(self, wanted)
+                mark_terms(self, wanted)
 
     cdef int join(self, Tokens words, Tokens spare) except -1 nogil:
         """Replace the words with their n-grams: shorter ones first, each length in text order."""
@@ -77,33 +82,31 @@ cdef inline int add_ngrams(
     Joiner joiner, const Span* words, size_t n_words, Tokens joined
 ) except -1 nogil:
     cdef const u8* text = <u8*>joined.text.data
-    cdef const u64* prefix_bits = <u64*>joiner.prefix_bits.data
+    cdef const u8* marks = <u8*>joiner.marks.data
     cdef u32* firsts = <u32*>scratch(joined.work, 4 * n_words)  # of the n-grams still growing
-    cdef size_t i, n_kept, bit, n = 1, n_growing = n_words
-    cdef Span* ngrams
+    cdef size_t i, cell, n_wanted, n_kept, n = 1, n_growing = n_words
+    cdef Span* wanted
+    cdef Span ngram
+    cdef u8 mark = IS_TERM | BEGINS_TERM
     cdef int shift = joiner.shift
     for i in range(n_words):
         poll(i)
         firsts[i] = i
-    while n_growing:
+    while n_growing and n <= joiner.max_n:
         poll_after(n * n_growing)  # a wide range makes many short rounds
-        ngrams = <Span*>room(joined.spans, n_growing)
+        wanted, n_wanted, n_kept = <Span*>room(joined.spans, n_growing), 0, 0
         for i in range(n_growing):
             poll(i)
-            ngrams[i] = Span(words[firsts[i]].start, words[firsts[i] + n - 1].end)
+            wanted[n_wanted] = ngram = Span(words[firsts[i]].start, words[firsts[i] + n - 1].end)
+            if marks != NULL:
+                cell = signature(text + ngram.start, ngram.end - ngram.start) >> shift
+                mark = marks[cell // 4] >> cell % 4 * 2
+            firsts[n_kept] = firsts[i]
+            n_wanted += mark & IS_TERM
+            n_kept += mark & BEGINS_TERM != 0
         if n >= joiner.min_n:
-            joined.spans.size += n_growing
-        if n == joiner.max_n:
-            break
-        n_growing -= firsts[n_growing - 1] + n == n_words
-        if prefix_bits != NULL:
-            n_kept = 0
-            for i in range(n_growing):
-                poll(i)
-                bit = signature(text + ngrams[i].start, ngrams[i].end - ngrams[i].start) >> shift
-                firsts[n_kept] = firsts[i]
-                n_kept += prefix_bits[bit // 64] >> bit % 64 & 1
-            n_growing = n_kept
+            joined.spans.size += n_wanted
+        n_growing = n_kept - (n_kept != 0 and firsts[n_kept - 1] + n == n_words)
         n += 1
     return 0
 
@@ -117,29 +120,34 @@ cdef inline u64 signature(const u8* text, size_t length) noexcept nogil:
     )
 
 
-cdef int mark_prefixes(Joiner joiner, Terms terms) except -1 nogil:
-    """Set a bit for whatever comes before the separator's first byte, anywhere in any term."""
+cdef int mark_terms(Joiner joiner, Terms terms) except -1 nogil:
+    """Mark each term, and whatever comes before the separator's first byte anywhere in it."""
     cdef u8 separator = (<u8*>joiner.separator.data)[0]
     cdef bint is_anywhere = joiner.separator.size == 0  # even at the end, before an empty word
-    cdef size_t index, first, length, bit
+    cdef size_t index, first, length
     cdef int bits = max(bit_length(8 * count_terms(terms)), 15)
     cdef const u8* text
     cdef u64 found
     joiner.shift = 64 - bits
-    joiner.prefix_bits.reset_to_zeros(<size_t>1 << (bits - 6))
+    joiner.marks.reset_to_zeros(<size_t>1 << (bits - 2))
     for index in range(count_terms(terms)):
         text, first = term_text(terms, index), 0
+        add_mark(joiner, text, term_length(terms, index), IS_TERM)
         length = term_length(terms, index) + is_anywhere
         while first < length:
             poll(index + first // STEP)
             found = <u64>-1 if is_anywhere else places_of(separator, text + first)
             found &= ~(<u64>-1 << min(length - first, <size_t>STEP))
             while found:
-                bit = signature(text, first + trailing_zeros(found)) >> joiner.shift
-                (<u64*>joiner.prefix_bits.data)[bit // 64] |= <u64>1 << bit % 64
+                add_mark(joiner, text, first + trailing_zeros(found), BEGINS_TERM)
                 found &= found - 1
             first += STEP
     return 0
+
+
+cdef inline void add_mark(Joiner joiner, const u8* text, size_t length, Mark mark) noexcept nogil:
+    cdef size_t cell = signature(text, length) >> joiner.shift
+    (<u8*>joiner.marks.data)[cell // 4] |= mark << cell % 4 * 2
 
 
 cdef inline u64 places_of(u8 byte, const u8* text) noexcept nogil:
