@@ -182,6 +182,7 @@ cdef int fold_units(Folder folder, const Unit* units, size_t count, Tokens token
     while done < count:
         end = min(done + reach, count)
         while end < count and units[end] != c" ":
+            poll(end)
             end += 1
         part.data, part.length = units + done, end - done
         folder.fold_in_python(&part, tokens)
@@ -193,7 +194,7 @@ cdef int fold_units(Folder folder, const Unit* units, size_t count, Tokens token
 cdef Py_ssize_t fold_by_table(
     Folder folder, const Unit* units, size_t count, Buffer out
 ) except -1 nogil:
-    """Append replacements up to the first word that needs more context. Gives how many."""
+    """Fold up to the first word that needs more context, and give the number of units read."""
     cdef const Folded* entry
     cdef u8* target
     cdef const Folded* previous = <const Folded*>look_up(folder.table, 0)
@@ -227,6 +228,7 @@ cdef Py_ssize_t take_back_word(
 ) except -1 nogil:
     """Remove what the units since the last space have become, and give where they start."""
     while end and units[end - 1] != c" ":
+        poll(end)
         end -= 1
         out.size -= (<const Folded*>look_up(table, units[end])).length
     return end

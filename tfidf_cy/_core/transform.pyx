@@ -101,7 +101,7 @@ cdef class Transformer:
     cdef object dtype
     # A call takes what it needs from these and gives it back only on success.
     cdef list idle_workers
-    cdef Server idle_server  # one is enough, since it seldom lets go of the GIL
+    cdef Server idle_server  # calls overlap only within a plugin, and then make their own
 
     def __init__(
         self, Analysis analysis not None, Columns columns not None, Weighting weighting not None,

@@ -114,7 +114,7 @@ class Fitter:
         analyzer, options = self.analyzer, self.analyzer.options
         if not selector.n_documents:
             return EmptyVocabularyError("empty vocabulary: there are no documents.")
-        if has_words and selector.prunes:
+        if has_words and selector.limits_df:
             return EmptyVocabularyError(
                 f"After pruning, no terms remain: {selector}. "
                 "Try a lower min_df or a higher max_df."

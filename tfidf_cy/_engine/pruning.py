@@ -10,38 +10,43 @@ from tfidf_cy._engine.selection import Selector
 from tfidf_cy._engine.term_arrays import Integers, Mask, add_up, distinct
 
 Ids = NDArray[np.int32]
+Hashes = NDArray[np.uint32]
+
+_HASH_FACTORS = np.uint32(0x9E3779B1), np.uint32(0x85EBCA77)
 
 
-class Pruner:
-    """Where each term has one reading, it is no more frequent than any n-gram within it.
-
-    The methods give the survivors' indices, and are called for one length after another.
-    """
+class NgramPruner:
+    """Where each term has one reading, it is no more frequent than any n-gram within it."""
 
     def __init__(self, selector: Selector, min_n: int) -> None:
         self.selector, self.min_n = selector, min_n
 
     def keep_words(self, words: Tallied) -> Integers:
-        return self._keep(1, words)
+        return self.keep_ngrams(1, words, None)
 
-    def keep_ngrams(self, n: int, ngrams: Tallied, halves: Ids) -> Integers:
-        return self._keep(n, ngrams)
-
-    def _keep(self, n: int, level: Tallied) -> Integers:
-        df, counts = level.document_frequency, level.counts
+    def keep_ngrams(self, n: int, ngrams: Tallied, pairs: Ids | None) -> Integers:
+        df, counts = ngrams.document_frequency, ngrams.counts
         return np.flatnonzero(self.selector.worth_extending(df, counts, n >= self.min_n))
 
 
-class PiecePruner(Pruner):
+class PiecePruner:
     """With `_`, the term `a_b_c` has several readings, and one may be rare while the term is not.
 
     But every reading has the pieces `a`, `b` and `c` and the joints between them, so the term is
-    no more frequent than any piece or joint, counted wherever it occurs.
+    no more frequent than any piece or joint, counted wherever it occurs. Joints are counted by a
+    hash, the sum of one from each side, whose collisions only loosen a bound.
     """
 
+    # For each surviving word:
+    _end_hash: Hashes
+    _start_hash: Hashes
+    _is_whole: Mask
+    # For each joint within any word:
+    _inner_hashes: Hashes
+    _inner_counts: Integers
+
     def __init__(self, selector: Selector, min_n: int, separator: int) -> None:
-        super().__init__(selector, min_n)
-        self.separator = separator
+        self.selector, self.min_n, self.separator = selector, min_n, separator
 
     def keep_words(self, words: Tallied) -> Integers:
         pieces, n_pieces = _split(words.terms, self.separator)
@@ -51,29 +56,40 @@ class PiecePruner(Pruner):
         bounds = np.minimum.reduceat(totals.take(pieces), first)
         kept = self._keep_by_bound(1, words, n_pieces == 1, bounds)
 
+        before, after = (pieces.view(np.uint32) * factor for factor in _HASH_FACTORS)
         inner = np.delete(np.arange(len(pieces)), last)
-        self._inner_joints = _joints(pieces[inner], pieces[inner + 1])
-        self._inner_counts = counts[inner]
-        self._first_piece, self._last_piece = pieces[first[kept]], pieces[last[kept]]
+        self._inner_hashes, self._inner_counts = before[inner] + after[inner + 1], counts[inner]
+        self._end_hash, self._start_hash = before[last[kept]], after[first[kept]]
         self._is_whole = n_pieces[kept] == 1
         return kept
 
-    def keep_ngrams(self, n: int, ngrams: Tallied, halves: Ids) -> Integers:
-        if n > 2:  # each of their joints has passed
-            return np.arange(len(halves))
-        left, right = halves.T.astype(np.intp)
-        joints = _joints(self._last_piece.take(left), self._first_piece.take(right))
-        joints = np.concatenate([joints, self._inner_joints])
-        n_bits = len(joints).bit_length() + 1
-        cells = (joints >> np.uint64(64 - n_bits)).view(np.int64)
-        totals = add_up(cells, np.concatenate([ngrams.counts, self._inner_counts]), 1 << n_bits)
-        is_whole = self._is_whole.take(left) & self._is_whole.take(right)
-        return self._keep_by_bound(n, ngrams, is_whole, totals.take(cells[: len(halves)]))
+    def keep_ngrams(self, n: int, ngrams: Tallied, pairs: Ids) -> Integers:
+        if n > 2:  # the joints between their words have all passed
+            return np.arange(len(pairs))
+        is_whole = self._is_whole.take(pairs[:, 0]) & self._is_whole.take(pairs[:, 1])
+        return self._keep_by_bound(n, ngrams, is_whole, self._joint_totals(pairs, ngrams.counts))
 
-    def _keep_by_bound(self, n: int, level: Tallied, is_whole: Mask, bounds: Integers) -> Integers:
+    def _joint_totals(self, pairs: Ids, counts: Integers) -> NDArray[np.integer]:
+        """In narrow types, since this comes at a fit's peak of memory."""
+        n_bits = min((len(pairs) + len(self._inner_hashes)).bit_length() + 1, 32)
+        cells = self._end_hash.take(pairs[:, 0]) + self._start_hash.take(pairs[:, 1])
+        cells >>= np.uint32(32 - n_bits)
+        inner_cells = self._inner_hashes >> np.uint32(32 - n_bits)
+        totals = np.zeros(1 << n_bits, np.min_scalar_type(counts.sum() + self._inner_counts.sum()))
+        np.add.at(totals, cells, counts.astype(totals.dtype))
+        np.add.at(totals, inner_cells, self._inner_counts.astype(totals.dtype))
+        return totals.take(cells)
+
+    def _keep_by_bound(
+        self, n: int, level: Tallied, is_whole: Mask, bounds: NDArray[np.integer]
+    ) -> Integers:
         """N-grams of whole words all differ in spelling, so they can raise the selector's cut."""
         df, counts, are_terms = level.document_frequency, level.counts, is_whole & (n >= self.min_n)
         return np.flatnonzero(self.selector.worth_extending_by_bound(df, counts, are_terms, bounds))
+
+
+# Each gives the survivors' indices: of the words, and then of the n-grams of each length in turn.
+Pruner = NgramPruner | PiecePruner
 
 
 def make_pruner(selector: Selector | None, analyzer: Analyzer, is_regular: bool) -> Pruner | None:
@@ -82,7 +98,7 @@ def make_pruner(selector: Selector | None, analyzer: Analyzer, is_regular: bool)
     if selector is None or max_n == 1 or not selector.drops_rare_terms:
         return None
     if is_regular:
-        return Pruner(selector, min_n)
+        return NgramPruner(selector, min_n)
     # A longer separator can overlap itself, so that a term has no one set of pieces.
     return PiecePruner(selector, min_n, separator[0]) if len(separator) == 1 else None
 
@@ -98,9 +114,3 @@ def _split(words: Terms, separator: int) -> tuple[Ids, Integers]:
     piece_lengths = np.diff(np.sort(piece_ends, kind="stable"), prepend=0).view(np.uint64)
     _, ids = distinct(from_arrays(np.delete(text, cuts), piece_lengths))
     return ids, np.diff(cuts_so_far, prepend=0) + 1
-
-
-def _joints(before: Ids, after: Ids) -> NDArray[np.uint64]:
-    """Hashes of pairs of pieces. A collision only loosens a bound."""
-    pairs: NDArray[np.uint64] = before.astype(np.uint64) << np.uint64(32) | after.astype(np.uint64)
-    return pairs * np.uint64(0x9E3779B97F4A7C15)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tfidf_cy._core.terms import Terms
 from tfidf_cy._engine.term_arrays import Integers, Mask, in_text_order
@@ -27,7 +28,7 @@ class Selector:
         )
 
     @property
-    def prunes(self) -> bool:
+    def limits_df(self) -> bool:
         return self.fewest > 1 or self.most < self.n_documents
 
     @property
@@ -40,7 +41,7 @@ class Selector:
         return (df >= self.fewest) & (self._frequency(df, count) >= cut)
 
     def worth_extending_by_bound(
-        self, df: Integers, count: Integers, are_terms: Mask, bound: Integers
+        self, df: Integers, count: Integers, are_terms: Mask, bound: NDArray[np.integer]
     ) -> Mask:
         """The same where any term that has the n-gram occurs at most `bound` times. No two
         n-grams that `are_terms` may have one spelling."""

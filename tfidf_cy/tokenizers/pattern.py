@@ -82,7 +82,7 @@ def _char_class(atom: str) -> CharClass:
 
 def _in_re(pattern: str) -> Callable[[str], list[str]]:
     alphabet = alphabet_of(pattern)
-    # With spaces, runs are too long to recur. And where matches are rare, `re` is quick as it is.
+    # With spaces, runs are too long to recur. And `re` is quick to pass over words that fail.
     if not alphabet or re.match(alphabet, " ") or not re.search(pattern, "word"):
         return _findall(pattern)
     words = class_scanner(f"{alphabet}|{_CJK_PUNCTUATION}", min_chars=1)
