@@ -207,3 +207,13 @@ def test_threads_splice_terms_without_overwriting_each_other():
     ]
     with pytest.raises(IndexError):
         take(terms, [500])
+
+
+@pytest.mark.parametrize("analyzer", ["char", "char_wb"])
+@pytest.mark.parametrize("ngram_range", [(1, 1), (3, 3), (2, 4), (40, 40)], ids=str)
+def test_short_texts_with_and_without_stray_white_space(analyzer, ngram_range):
+    settings = {"analyzer": analyzer, "ngram_range": ngram_range}
+    analyze, rng = CountVectorizer(**settings).build_analyzer(), random.Random(0)
+    for length in list(range(36)) * 6:
+        text = "".join(rng.choices("ab \t\x1f\x7f", [30, 30, 8, 1, 1, 1], k=length))
+        assert analyze(text) == reference.analyze(text, **settings), ascii(text)

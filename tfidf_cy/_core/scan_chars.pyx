@@ -2,7 +2,7 @@
 
 cimport cython
 
-from tfidf_cy._core.buffers cimport extend, room, scratch
+from tfidf_cy._core.buffers cimport copy_padded, extend, room, scratch
 from tfidf_cy._core.parallel cimport poll, poll_after
 from tfidf_cy._core.scan cimport Scanner
 from tfidf_cy._core.tokens cimport Tokens, add_span
@@ -11,6 +11,22 @@ from tfidf_cy._core.utf8 cimport decode_char
 
 cdef extern from "Python.h" nogil:
     bint Py_UNICODE_ISSPACE(u32 code_point)
+
+
+cdef enum:
+    LONGEST_TIDY = 32
+
+
+cdef inline bint is_tidy(const u8* ascii_text, size_t length) noexcept nogil:
+    """Whether it is short, with no white space but single spaces between words, as a name is."""
+    cdef u8 i, is_untidy = 0, end = length
+    if length == 0 or length > LONGEST_TIDY:
+        return False
+    for i in range(LONGEST_TIDY):  # a fixed count, for vector instructions
+        is_untidy |= (i < end) & (
+            (ascii_text[i] < c" ") | (ascii_text[i] == c" ") & (ascii_text[i + 1] == c" ")
+        )
+    return not (is_untidy | (ascii_text[0] == c" ") | (ascii_text[length - 1] == c" "))
 
 
 @cython.final
@@ -24,7 +40,11 @@ cdef class CharScanner(Scanner):
 
     cdef int scan(self, Tokens tokens, size_t start, bint is_ascii) except -1 nogil:
         cdef u32* edges = <u32*>scratch(tokens.work, 4 * (tokens.text.size - start + 3))
-        cdef size_t n_chars = self.respace(tokens, start, edges)
+        cdef size_t n_chars
+        if is_ascii and is_tidy(<u8*>tokens.text.data + start, tokens.text.size - start):
+            n_chars = self.copy_tidy(tokens, start, edges)
+        else:
+            n_chars = self.respace(tokens, start, edges)
         tokens.check_size()
         if not self.within_words:
             return self.add_windows(tokens, edges, n_chars)
@@ -57,6 +77,18 @@ cdef class CharScanner(Scanner):
             word_start = max(word_start, last & -<Py_ssize_t>is_space)
         tokens.spans.size += n_kept
         return 0
+
+    cdef inline Py_ssize_t copy_tidy(self, Tokens tokens, size_t start, u32* edges) except -1 nogil:
+        """What `respace` does, for a tidy text."""
+        cdef size_t out = tokens.text.size, length = out - start, pad = self.within_words
+        cdef u8* copy = <u8*>extend(tokens.text, length + 2 * pad)
+        cdef int i
+        copy[0] = c" "
+        copy_padded(copy + pad, copy - length, length)
+        copy[pad + length] = c" "
+        for i in range(LONGEST_TIDY + 4):
+            edges[i] = out + i
+        return length + 2 * pad
 
     cdef Py_ssize_t respace(self, Tokens tokens, size_t start, u32* edges) except -1 nogil:
         """Append a copy with each run of white space as one space, and note where its characters
