@@ -97,20 +97,19 @@ cdef class Encoder:
         labels.insert(0, np.arange(len(first.vocabulary.terms), dtype=np.int32))
 
         cdef Terms terms = Terms()
-        cdef size_t most = 0, most_text = 0
-        for worker in {first, last}:  # which may be one and the same
-            most += count_terms(worker.vocabulary.terms)
-            most_text += worker.vocabulary.terms.text.size
-        room(terms.offsets, most)
-        room(terms.text, most_text)
-        cdef Buffer totals = Buffer(sizeof(i64), 2 * most)
+        cdef size_t n_unfound = np.count_nonzero(labels[len(labels) - 1] < 0)
+        cdef size_t n_terms = count_terms(first.vocabulary.terms) - first.has_gap + n_unfound
+        cdef size_t last_text = last.vocabulary.terms.text.size if n_unfound else 0
+        room(terms.offsets, n_terms)
+        room(terms.text, first.vocabulary.terms.text.size + last_text)
+        cdef Buffer totals = Buffer(sizeof(i64), 2 * n_terms)
         cdef u32* ids
         append_terms(terms, first.vocabulary.terms, first.has_gap)
         for worker, array in zip(self.workers, labels):
             ids = <u32*>cnp.PyArray_DATA(array)
             with nogil:
                 add_terms(worker, ids, terms, totals)
-        n_documents, counts = np.frombuffer(totals, np.int64).reshape(2, most)[:, :len(terms)]
+        n_documents, counts = np.frombuffer(totals, np.int64).reshape(2, n_terms)
         return terms, n_documents, counts, Relabelling(labels)
 
 

@@ -1,6 +1,6 @@
 """Large blocks of memory, on huge pages: faulting in small ones costs more than most kernels do.
 
-Up to 64 MB of freed pages are kept as spares, which move into the next blocks. In a virtual machine
+Up to 48 MB of freed pages are kept as spares, which move into the next blocks. In a virtual machine
 a page that the host has yet to provide can take 4 ms, and Linux seldom hands a helper thread the
 pages that the calling thread has just freed.
 """
@@ -30,7 +30,7 @@ cdef extern from "<sys/mman.h>" nogil:
 
 
 cdef enum:
-    N_SPARES = 32
+    N_SPARES = 24
 
 
 # Each is a page or NULL. Exchanging them needs no lock, which a fork could strand.

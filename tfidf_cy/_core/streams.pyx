@@ -52,13 +52,15 @@ cdef class Relabelling:
 
 def look_up(labels, ids):
     """`labels.take(ids)` in int32, where an id of -1 gives -1. numpy would first widen the ids."""
-    cdef cnp.ndarray table = np.concatenate([[-1], labels], dtype=np.int32)
-    cdef cnp.ndarray found = np.array(ids, np.int32)
-    cdef const i32* by_id = <i32*>cnp.PyArray_DATA(table) + 1
-    cdef i32* items = <i32*>cnp.PyArray_DATA(found)
-    cdef size_t i, n_items = len(found), n_labels = len(labels)
-    for i in range(n_items):
-        if unlikely(<u32>(items[i] + 1) > n_labels):
+    cdef cnp.ndarray table = np.ascontiguousarray(labels, np.int32)
+    cdef cnp.ndarray wanted = np.ascontiguousarray(ids, np.int32)
+    cdef size_t i, n_labels = len(table)
+    cdef Buffer found = Buffer(sizeof(i32), len(wanted))
+    cdef i32 index, dropped = -1
+    cdef const i32* by_id = <i32*>cnp.PyArray_DATA(table) if n_labels else &dropped
+    for i in range(found.size):
+        index = (<i32*>cnp.PyArray_DATA(wanted))[i]
+        if unlikely(<u32>(index + 1) > n_labels):
             raise IndexError("id out of range")
-        items[i] = by_id[items[i]]
-    return found
+        (<i32*>found.data)[i] = by_id[max(index, 0)] | index >> 31
+    return np.frombuffer(found, np.int32)
