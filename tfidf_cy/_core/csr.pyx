@@ -30,7 +30,7 @@ ctypedef fused Index:
 INT32_LIMIT = INT32_MAX
 
 # A large matrix is written in rounds, so that the counts' memory makes way for it. A round's tasks
-# then span whole huge pages, since two threads that enter a new one both clear it.
+# are long, since two threads that enter the same new huge page both clear it.
 cdef size_t SMALLEST_TASK = 1 << 14  # entries
 cdef size_t LARGEST_TASK = 1 << 17
 cdef size_t TASKS_PER_WRITER = 4  # in a round

@@ -28,7 +28,7 @@ def in_text_order(
     return indices.take(argsort(take(terms, indices, n_threads), n_threads))
 
 
-def add_up(ids: NDArray[np.integer], values: NDArray[np.integer], n_ids: int) -> Integers:
+def add_up(ids: NDArray[np.int32], values: NDArray[np.integer], n_ids: int) -> Integers:
     totals = np.zeros(n_ids, np.int64)
     np.add.at(totals, ids, values.astype(np.int64, copy=False))
     return totals

@@ -51,7 +51,7 @@ def pattern_tokenizer(pattern: str) -> Callable[[str], list[str]]:
     n_fixed = len(parts["copies"]) // len(parts["atom"])
     least = int(parts["least"] or parts["sign"] != "*")
     if n_fixed + least == 0:  # it also matches empty strings
-        return _in_re(pattern)
+        return _findall(pattern)
     is_unbounded = parts["sign"] or (parts["comma"] and not parts["most"])
     return class_scanner(
         parts["atom"],
