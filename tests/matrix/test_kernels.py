@@ -142,6 +142,27 @@ def test_blocks_with_any_number_of_edges(pattern, instruction_set):
         assert analyze(text) == reference.analyze(text, token_pattern=pattern)
 
 
+@pytest.mark.parametrize("shortest", [1, 2, 3, 15, 16, 17, 70])
+def test_short_runs_are_left_out_at_every_place_in_a_block(shortest, instruction_set):
+    pattern = f"[a-z]{{{shortest},}}"
+    analyze = CountVectorizer(token_pattern=pattern).build_analyzer()
+    words = ["a" * (shortest - 1), "b" * shortest, "c" * (shortest + 1), "d" * (shortest - 1)]
+    for n_before in range(130):
+        assert analyze(" " * n_before + " ".join(words)) == words[1:3]
+
+
+def test_unknown_words_are_left_out_in_every_arrangement(instruction_set):
+    names = [f"w{column}" for column in range(40)]
+    rng = random.Random(0)
+    rows = [
+        [name if rng.random() < share else "other" for name in names[:length]]
+        for length in range(41)
+        for share in (0, 0.3, 0.7, 1)
+    ]
+    matrix = CountVectorizer(vocabulary=names).transform(map(" ".join, rows))
+    assert_close(matrix, from_rows(reference.count(rows, names), len(names), np.int64))
+
+
 @pytest.mark.parametrize("n_columns", [1, 2, 3, 256, 257, 5000])
 def test_rows_on_both_sides_of_the_sort_threshold(n_columns, instruction_set):
     names = [f"w{column}" for column in range(n_columns)]
@@ -236,7 +257,7 @@ def test_favouring_terms_loses_none_of_the_others():
     assert vocabulary.find_all(terms, 1).tolist() == [*range(len(terms))]
 
 
-def test_terms_that_differ_in_one_byte_are_distinct():
+def test_terms_that_differ_in_one_byte_are_distinct(instruction_set):
     strings = ["a" * at + "b" + "a" * (n - at - 1) for n in range(70) for at in range(n)]
     vocabulary = Vocabulary()
     vocabulary.add(Terms(strings * 2))

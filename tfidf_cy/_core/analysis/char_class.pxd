@@ -2,7 +2,7 @@ cimport cython
 
 from tfidf_cy._core.analysis.char_pairs cimport Pairs
 from tfidf_cy._core.analysis.char_table cimport CharTable
-from tfidf_cy._core.support.types cimport Span, trailing_zeros, u8, u64
+from tfidf_cy._core.support.types cimport Span, trailing_zeros, u8, u32, u64
 
 
 @cython.final
@@ -15,7 +15,7 @@ cdef class CharClass:
     cdef int mark_non_ascii(self, const u8* text, size_t length, u64* masks) except -1 nogil
 
 
-cdef Py_ssize_t find_runs(const u64* masks, size_t n_masks, Span* runs) except -1 nogil
+cdef Py_ssize_t find_runs(const u64* masks, size_t n_masks, u32 start, Span* runs) except -1 nogil
 cdef void mark_changes(u64* masks, size_t n_masks) noexcept nogil
 
 

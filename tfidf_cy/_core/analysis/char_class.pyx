@@ -13,7 +13,7 @@ cimport cython
 from tfidf_cy._core.analysis.char_kinds cimport INSIDE, MARK, NO_KIND, kind_of
 from tfidf_cy._core.support.parallel cimport POLL_STEPS, poll, poll_after
 from tfidf_cy._core.support.simd cimport classify, find_edges
-from tfidf_cy._core.support.types cimport load_u64, top_bits, trailing_zeros, u32
+from tfidf_cy._core.support.types cimport load_u64, top_bits, trailing_zeros
 from tfidf_cy._core.support.utf8 cimport decode_char
 
 
@@ -82,13 +82,18 @@ cdef inline u64 lead_bytes(const u8* text) noexcept nogil:
     return leads
 
 
-cdef Py_ssize_t find_runs(const u64* masks, size_t n_masks, Span* runs) except -1 nogil:
-    """Write the runs of set bits, and give how many. There can be one for every two bytes."""
+cdef Py_ssize_t find_runs(const u64* masks, size_t n_masks, u32 start, Span* runs) except -1 nogil:
+    """Write the runs of set bits, the first bit being position `start`, and give how many.
+
+    There can be one for every two bytes.
+    """
     cdef size_t count, first = 0, n_edges = 0
+    cdef u64 carry
     while first < n_masks:
         count = min(n_masks - first, <size_t>POLL_STEPS)
+        carry = masks[first - 1] >> 63 if first else 0
         # Starts and ends alternate, so the list of edges is a list of Spans.
-        n_edges += find_edges(masks + first, count, 64 * first, <u32*>runs + n_edges)
+        n_edges += find_edges(masks + first, count, carry, start + 64 * first, <u32*>runs + n_edges)
         poll_after(count)
         first += count
     return n_edges // 2

@@ -39,16 +39,16 @@ cdef class CharScanner(Scanner):
         cdef Span* words = <Span*>(masks + n_masks)
         cdef u32* edges = NULL if is_ascii else <u32*>(words + length // 2 + 1)
         self.non_space.mark(as_u8(tokens.text) + start, length, is_ascii, masks)
-        cdef size_t i, first, n_words = find_runs(masks, n_masks, words)
+        cdef size_t i, first, n_words = find_runs(masks, n_masks, start, words)
         room(tokens.text, length + 2)
         cdef u8* text = as_u8(tokens.text)
         cdef size_t out = end, gap = start
         for i in range(n_words):
             poll(i)
             first = out
-            out = self.add_gap(text, gap, start + words[i].start, out)
-            copy_padded(text + out, text + start + words[i].start, words[i].end - words[i].start)
-            out, gap = out + words[i].end - words[i].start, start + words[i].end
+            out = self.add_gap(text, gap, words[i].start, out)
+            copy_padded(text + out, text + words[i].start, words[i].end - words[i].start)
+            out, gap = out + words[i].end - words[i].start, words[i].end
             if self.within_words:  # the space after the word is also the one before the next
                 text[out] = c" "
                 self.add_ngrams(tokens, first, out + 1, edges)

@@ -1,7 +1,8 @@
 """Scans for whole runs of one character class: words, non-spaces, or a pattern like `[a-z]{2,}`.
 
-The class turns the text into a bit for each byte, the runs are read off the bits, and those that
-are too short are left out. `tokens.work` holds two sets of masks and then the runs.
+The class turns the text into a bit for each byte, and the runs are read off the bits. In ASCII a
+bit is a character, so runs that are too short are cleared first. In other text they are left out
+afterwards. `tokens.work` holds two sets of masks, and then the runs of such text.
 """
 
 cimport cython
@@ -16,6 +17,10 @@ from tfidf_cy._core.support.utf8 cimport char_width, is_continuation
 from tfidf_cy._core.terms.tokens cimport Tokens
 
 NO_MAXIMUM = UINT32_MAX
+
+
+cdef enum:
+    LONGEST_MINIMUM_FOR_MASKS = 16  # each character of it costs a step for every 64 bytes
 
 
 @cython.final
@@ -45,7 +50,9 @@ cdef class ClassScanner(Scanner):
     cdef int scan(self, Tokens tokens, size_t start, bint is_ascii) except -1 nogil:
         cdef const u8* text = as_u8(tokens.text) + start
         cdef size_t length = tokens.text.size - start, n_masks = count_masks(length)
-        cdef u64* masks = <u64*>scratch(tokens.work, 16 * n_masks + 4 * (length + 2))
+        cdef bint drops_by_masks = is_ascii and self.min_chars <= LONGEST_MINIMUM_FOR_MASKS
+        cdef size_t most_runs = length // 2 + 1, n_spare_runs = 0 if drops_by_masks else most_runs
+        cdef u64* masks = <u64*>scratch(tokens.work, 16 * n_masks + sizeof(Span) * n_spare_runs)
         cdef u64* word_masks = masks + n_masks
         cdef Span* runs = <Span*>(word_masks + n_masks)
         self.members.mark(text, length, is_ascii, masks)
@@ -54,38 +61,26 @@ cdef class ClassScanner(Scanner):
             if not is_subset(masks, word_masks, n_masks):  # so a run may have boundaries within it
                 return self.general.scan(tokens, start, is_ascii)
             clear_parts_of_words(masks, word_masks, n_masks)
-        cdef size_t n_runs = find_runs(masks, n_masks, runs)
+        if drops_by_masks:  # every run that is left is then a token, and is written in place
+            clear_short_runs(masks, n_masks, self.min_chars)
+            runs = <Span*>room(tokens.spans, most_runs)
+        cdef size_t n_runs = find_runs(masks, n_masks, start, runs)
         if length > self.max_chars and longest(runs, n_runs) > self.max_chars:
             return self.general.scan(tokens, start, is_ascii)
-        if is_ascii:
-            return self.add_ascii_runs(tokens, start, runs, n_runs)
-        return self.add_runs(tokens, start, runs, n_runs)
-
-    cdef int add_ascii_runs(
-        self, Tokens tokens, u32 start, const Span* runs, size_t n_runs
-    ) except -1 nogil:
-        """Writes every run and counts only those kept, as a branch would be unpredictable."""
-        cdef Span* kept = <Span*>room(tokens.spans, n_runs)
-        cdef size_t i, n_kept = 0, min_length = self.min_chars
-        cdef Span run
-        for i in range(n_runs):
-            poll(i)
-            run = runs[i]
-            kept[n_kept] = Span(start + run.start, start + run.end)
-            n_kept += run.end - run.start >= min_length
-        tokens.spans.size += n_kept
+        if not drops_by_masks:
+            return self.add_runs(tokens, runs, n_runs)
+        tokens.spans.size += n_runs
         return 0
 
-    cdef int add_runs(
-        self, Tokens tokens, u32 start, const Span* runs, size_t n_runs
-    ) except -1 nogil:
+    cdef int add_runs(self, Tokens tokens, const Span* runs, size_t n_runs) except -1 nogil:
+        """Writes every run and counts only those kept, as a branch would be unpredictable."""
         cdef const u8* text = as_u8(tokens.text)
         cdef Span* kept = <Span*>room(tokens.spans, n_runs)
         cdef size_t i, n_kept = 0, min_chars = self.min_chars
         cdef Span run
         for i in range(n_runs):
             poll(i)
-            run = Span(start + runs[i].start, start + runs[i].end)
+            run = runs[i]
             if unlikely(is_continuation(text[run.start])):  # how CharClass marks a run of pairs
                 tokens.spans.size += n_kept
                 self.members.pairs.add_run(tokens, run.start - 1, run.end + 1)
@@ -95,6 +90,24 @@ cdef class ClassScanner(Scanner):
                 n_kept += has_chars(text + run.start, run.end - run.start, min_chars)
         tokens.spans.size += n_kept
         return 0
+
+
+cdef inline int clear_short_runs(u64* masks, size_t n_masks, int shortest) except -1 nogil:
+    """First find the bits that start `shortest` set bits in a row, and then set just those rows."""
+    cdef u64 mask, after, starts, kept, starts_before = 0
+    cdef size_t i
+    cdef int shift
+    for i in range(n_masks):
+        poll(64 * i + 63)
+        starts = mask = masks[i]
+        after = masks[i + 1]  # it never counts in the last mask, whose top bit is clear
+        for shift in range(1, shortest):
+            starts &= mask >> shift | after << 64 - shift
+        kept = starts
+        for shift in range(1, shortest):
+            kept |= starts << shift | starts_before >> 64 - shift
+        masks[i], starts_before = kept, starts
+    return 0
 
 
 cdef inline bint has_chars(const u8* text, size_t length, size_t n_chars) noexcept nogil:

@@ -100,7 +100,7 @@ cdef class SoftwareScanner(Scanner):
         blank_trailers(&doc)
         # Marked as if they were ASCII, both classes take in every non-ASCII byte, as is wanted.
         self.word_chars.mark(doc.text, length, True, masks)
-        cdef size_t n_words = find_runs(masks, n_masks, words)
+        cdef size_t n_words = find_runs(masks, n_masks, 0, words)
         words[n_words] = Span(length, length + 1)  # which ends every loop over the words
         flag_bytes(doc.text, length, doc.kinds)
         self.signs.mark(doc.kinds, length, True, attention)

@@ -12,7 +12,8 @@ from tfidf_cy._core.inputs.documents cimport task_start
 from tfidf_cy._core.matrix.counts cimport Counts, row_at
 from tfidf_cy._core.support.buffers cimport extend, scratch
 from tfidf_cy._core.support.parallel cimport count_workers, poll_after, run_tasks_beside
-from tfidf_cy._core.support.types cimport NO_ID, u32
+from tfidf_cy._core.support.simd cimport close_up
+from tfidf_cy._core.support.types cimport u32
 from tfidf_cy._core.terms.tokens cimport document_end
 
 from tfidf_cy._core.support.read_ahead import ReadAhead
@@ -44,7 +45,8 @@ cdef class CountWorker(Worker):
             end = document_end(self.reader.tokens, document)
             if self.unknown is not None:
                 unknown_length = self.unknown.length(keys, first, end)
-            n_known = keep_known(keys + first, end - first)
+            poll_after(end - first)
+            n_known = close_up(keys + first, end - first)
             self.counter.count(first_row + document, keys + first, n_known)
             row_at(self.counter.counts, first_row + document).unknown_length = unknown_length
             first = end
@@ -52,22 +54,6 @@ cdef class CountWorker(Worker):
 
     cdef bint is_bloated(self) noexcept:
         return self.reader.tokens.footprint() + self.reader.spare.footprint() > MAX_IDLE_BYTES
-
-
-cdef inline Py_ssize_t keep_known(u32* keys, size_t n_keys) except -1 nogil:
-    """Close up the keys other than NO_ID, and return how many there are.
-
-    Every key is written, and the end moves on only past a known one. That spares a branch which
-    the processor could not predict.
-    """
-    cdef size_t i, n_kept = 0
-    cdef u32 key
-    poll_after(n_keys)
-    for i in range(n_keys):
-        key = keys[i]
-        keys[n_kept] = key
-        n_kept += key != NO_ID
-    return n_kept
 
 
 @cython.final

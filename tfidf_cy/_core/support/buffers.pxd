@@ -6,7 +6,7 @@ from tfidf_cy._core.support.types cimport Span, i32, i64, u8, u32, u64, unlikely
 
 cdef enum:
     # Bytes past any Buffer's capacity that kernels may read and overwrite.
-    PADDING = 256
+    PADDING = 512
 
 
 @cython.final

@@ -31,7 +31,7 @@ cdef class IdlePool:
     cdef object take(self):
         cdef size_t step, first = own_shelf()
         cdef Shelf shelf
-        for step in range(N_SHELVES):
+        for step in range(<size_t>N_SHELVES):
             shelf = <Shelf>self.shelves[(first + step) % N_SHELVES]
             with cython.critical_section(shelf):
                 item, shelf.item = shelf.item, None
@@ -42,7 +42,7 @@ cdef class IdlePool:
     cdef int give_back(self, object item) except -1:
         cdef size_t step, first = own_shelf()
         cdef Shelf shelf
-        for step in range(N_SHELVES):
+        for step in range(<size_t>N_SHELVES):
             shelf = <Shelf>self.shelves[(first + step) % N_SHELVES]
             with cython.critical_section(shelf):
                 if shelf.item is None:

@@ -26,7 +26,7 @@ cdef extern from "compiler.h" nogil:
 
 cdef enum:
     # How many items ahead a loop prefetches. It may read that far into a Buffer's padding.
-    AHEAD = 24
+    AHEAD = 56
 
 
 cdef struct Span:

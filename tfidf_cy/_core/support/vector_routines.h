@@ -1,6 +1,6 @@
-/* The routines that are written with intrinsics: classify, find_edges and rank. simd.pxd says what
- * each does. Each has a portable twin with the same result. All of them may read and write up to
- * 128 bytes past the end of their arrays, which every Buffer allows. */
+/* The routines that are written with intrinsics: classify, find_edges, rank and close_up. simd.pxd
+ * says what each does. Each has a portable twin with the same result. All but close_up may read
+ * and write up to 128 bytes past the end of their arrays, which every Buffer allows. */
 #ifndef TFIDF_CY_VECTOR_ROUTINES_H
 #define TFIDF_CY_VECTOR_ROUTINES_H
 
@@ -20,10 +20,9 @@ static inline void classify_portable(const uint8_t *text, size_t blocks, const u
 
 /* An edge is a bit that differs from the one before it. Edges are written eight at a time, needed
  * or not, so that the loop's branch is easy to predict. The next block overwrites the surplus. */
-ALWAYS_INLINE size_t find_edges_portable(const uint64_t *masks, size_t blocks, uint32_t offset,
-                                         uint32_t *edges) {
+ALWAYS_INLINE size_t find_edges_portable(const uint64_t *masks, size_t blocks, uint64_t carry,
+                                         uint32_t offset, uint32_t *edges) {
     size_t found = 0;
-    uint64_t carry = offset ? masks[-1] >> 63 : 0;
     for (size_t block = 0; block < blocks; block++, offset += 64) {
         uint64_t changes = masks[block] ^ (masks[block] << 1 | carry);
         uint32_t *next = edges + found;
@@ -45,6 +44,27 @@ static inline void rank_portable(const uint32_t *keys, size_t count, uint32_t *r
     }
 }
 
+/* Goes on from item `done`, with `kept` so far. Every item is written, and the end moves on only
+ * past one that stays, which spares a branch that the processor could not predict. */
+ALWAYS_INLINE size_t close_up_rest(uint32_t *items, size_t count, size_t done, size_t kept) {
+    for (; done < count; done++) {
+        uint32_t item = items[done];
+        items[kept] = item;
+        kept += item != UINT32_MAX;
+    }
+    return kept;
+}
+
+static inline size_t close_up_portable(uint32_t *items, size_t count) {
+    return close_up_rest(items, count, 0, 0);
+}
+
+/* Only AVX-512 can compress a vector. Elsewhere this table stands in: for each pattern of four
+ * bits, the positions of those that are set. */
+static const uint32_t set_bits[16][4] = {
+    {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+    {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+
 #ifdef ON_X86
 
 /* A byte shuffle is 32 lookups at once in a table of 16 entries. One finds the entry of `members`
@@ -64,20 +84,19 @@ FOR_AVX2 void classify_avx2(const uint8_t *text, size_t blocks, const uint8_t *m
 }
 
 /* The portable loop, compiled with the instructions that count and clear bits in one step. */
-FOR_AVX2 size_t find_edges_avx2(const uint64_t *masks, size_t blocks, uint32_t offset,
-                                uint32_t *edges) {
-    return find_edges_portable(masks, blocks, offset, edges);
+FOR_AVX2 size_t find_edges_avx2(const uint64_t *masks, size_t blocks, uint64_t carry,
+                                uint32_t offset, uint32_t *edges) {
+    return find_edges_portable(masks, blocks, carry, offset, edges);
 }
 
 /* `positions` holds the bytes 0 to 63. Compressing it by a block's edges leaves their positions,
  * which are widened to 32 bits, 16 at a time. */
-FOR_AVX512 size_t find_edges_avx512(const uint64_t *masks, size_t blocks, uint32_t offset,
-                                    uint32_t *edges) {
+FOR_AVX512 size_t find_edges_avx512(const uint64_t *masks, size_t blocks, uint64_t carry,
+                                    uint32_t offset, uint32_t *edges) {
     __m512i positions = _mm512_set_epi64(
         0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
     size_t found = 0;
-    uint64_t carry = offset ? masks[-1] >> 63 : 0;
     for (size_t block = 0; block < blocks; block++, offset += 64) {
         uint64_t changes = masks[block] ^ (masks[block] << 1 | carry);
         __m512i packed = _mm512_maskz_compress_epi8(changes, positions);
@@ -128,6 +147,32 @@ FOR_AVX512 void rank_avx512(const uint32_t *keys, size_t count, uint32_t *ranks)
     }
 }
 
+FOR_AVX2 size_t close_up_avx2(uint32_t *items, size_t count) {
+    size_t done = 0, kept = 0;
+    for (; done + 4 <= count; done += 4) {
+        __m128i four = _mm_loadu_si128((const __m128i *)(items + done));
+        __m128i goes = _mm_cmpeq_epi32(four, _mm_set1_epi32(-1));
+        unsigned stays = _mm_movemask_ps(_mm_castsi128_ps(goes)) ^ 15;
+        __m128i order = _mm_loadu_si128((const __m128i *)set_bits[stays]);
+        _mm_storeu_ps((float *)(items + kept), _mm_permutevar_ps(_mm_castsi128_ps(four), order));
+        kept += count_bits(stays);
+    }
+    return close_up_rest(items, count, done, kept);
+}
+
+FOR_AVX512 size_t close_up_avx512(uint32_t *items, size_t count) {
+    __m512i gaps = _mm512_set1_epi32(-1);
+    size_t kept = 0;
+    for (size_t done = 0; done < count; done += 16) {
+        __mmask16 present = count - done < 16 ? (1u << (count - done)) - 1 : 0xFFFF;
+        __m512i some = _mm512_mask_loadu_epi32(gaps, present, items + done);
+        __mmask16 stays = _mm512_cmpneq_epi32_mask(some, gaps);
+        _mm512_mask_storeu_epi32(items + kept, present, _mm512_maskz_compress_epi32(stays, some));
+        kept += count_bits(stays);
+    }
+    return kept;
+}
+
 #elif defined(ON_ARM)
 
 /* The same two table lookups as on x86-64. NEON cannot gather one bit from each byte, so each byte
@@ -150,16 +195,11 @@ static inline void classify_neon(const uint8_t *text, size_t blocks, const uint8
     }
 }
 
-/* NEON has no compress, so a table stands in for it: for each pattern of four bits, the positions
- * of those that are set. Every four bits of a block then take one load and one store, with no
- * branch that depends on the text. */
-static inline size_t find_edges_neon(const uint64_t *masks, size_t blocks, uint32_t offset,
-                                     uint32_t *edges) {
-    static const uint32_t set_bits[16][4] = {
-        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
-        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+/* Every four bits of a block take one load from `set_bits` and one store, with no branch that
+ * depends on the text. */
+static inline size_t find_edges_neon(const uint64_t *masks, size_t blocks, uint64_t carry,
+                                     uint32_t offset, uint32_t *edges) {
     uint32_t *next = edges;
-    uint64_t carry = offset ? masks[-1] >> 63 : 0;
     uint32x4_t first = vdupq_n_u32(offset);
     for (size_t block = 0; block < blocks; block++) {
         uint64_t changes = masks[block] ^ (masks[block] << 1 | carry);
@@ -192,6 +232,23 @@ static inline void rank_neon(const uint32_t *keys, size_t count, uint32_t *ranks
     }
 }
 
+/* NEON shuffles bytes, so each position p in `set_bits` becomes the four bytes from 4 * p on. */
+static inline size_t close_up_neon(uint32_t *items, size_t count) {
+    static const uint32_t bit_of_place[4] = {1, 2, 4, 8};
+    size_t done = 0, kept = 0;
+    for (; done + 4 <= count; done += 4) {
+        uint32x4_t four = vld1q_u32(items + done);
+        uint32x4_t goes = vceqq_u32(four, vdupq_n_u32(UINT32_MAX));
+        unsigned stays = vaddvq_u32(vbicq_u32(vld1q_u32(bit_of_place), goes));
+        uint32x4_t order =
+            vmlaq_n_u32(vdupq_n_u32(0x03020100), vld1q_u32(set_bits[stays]), 0x04040404);
+        uint8x16_t closed = vqtbl1q_u8(vreinterpretq_u8_u32(four), vreinterpretq_u8_u32(order));
+        vst1q_u32(items + kept, vreinterpretq_u32_u8(closed));
+        kept += 0x4332322132212110 >> 4 * stays & 15; /* how many bits each pattern has */
+    }
+    return close_up_rest(items, count, done, kept);
+}
+
 #endif
 
 #define classify_at(level) \
@@ -199,5 +256,7 @@ static inline void rank_neon(const uint32_t *keys, size_t count, uint32_t *ranks
 #define find_edges_at(level) \
     DISPATCH(level, find_edges_avx512, find_edges_avx2, find_edges_neon, find_edges_portable)
 #define rank_at(level) DISPATCH(level, rank_avx512, rank_avx2, rank_neon, rank_portable)
+#define close_up_at(level) \
+    DISPATCH(level, close_up_avx512, close_up_avx2, close_up_neon, close_up_portable)
 
 #endif

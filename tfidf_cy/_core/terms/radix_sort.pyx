@@ -103,6 +103,7 @@ cdef int split_by_rank(RecordSorter sorter, Range part, int n_equal_bits) except
     cdef Record* spare = <Record*>sorter.spare.data
     cdef u32[SHORT_RANGE + 32] keys, ranks, ordered
     cdef size_t i, start = 0
+    keys[0] = 0  # GCC cannot tell that a Range is never empty, and would warn
     for i in range(part.count):
         keys[i] = records[i].key << n_equal_bits >> (32 + INDEX_BITS) << INDEX_BITS | i
         spare[i] = records[i]
