@@ -1,6 +1,8 @@
+import pyarrow as pa
 import pytest
 
 from tfidf_cy import TextIndex, load
+from tfidf_cy.cli.readers.records import first_lines
 
 NOTES = ["\nMemory leak in the pool\nSockets stay open", "Add a dark theme", "A leak of memory", ""]
 ISSUES = "key,text\n" + "".join(f'K-{n},"{text}"\n' for n, text in enumerate(NOTES))
@@ -9,6 +11,20 @@ NAMES = ["Acme Trading Ltd", "Zürich Bank", "Blue Harbor", "ACME Trading Ltd.",
 
 def columns(result, *names):
     return [tuple(row[name] for name in names) for row in result["rows"]]
+
+
+@pytest.mark.parametrize("column", [list, pa.array, lambda texts: pa.array(["x", *texts])[1:]])
+def test_a_first_line_is_the_first_that_is_not_blank_cut_short(column):
+    lines = {
+        "": "",
+        " \n\t": "",
+        "one \r\ntwo": "one",
+        "one\rtwo": "one",
+        "\n\u3000 é two\xa0\nthree": "é two",
+        " " * 300 + "학" * 300: "학" * 200,
+        "😀" * 199 + " b": "😀" * 199,
+    }
+    assert first_lines(column(list(lines))) == list(lines.values())
 
 
 def test_an_index_answers_without_its_input(cli):

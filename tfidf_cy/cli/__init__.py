@@ -1,5 +1,6 @@
 """The `tfidf-cy` command. This file turns every way of ending into one line and an exit status."""
 
+import gc
 import io
 import sys
 import warnings
@@ -27,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     a        one-letter word
     0
     """
+    if argv is None:  # the process is ours, so its modules stay until it ends
+        gc.freeze()  # which spares searching them for garbage, above all at the exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # terms come in any script
     try:

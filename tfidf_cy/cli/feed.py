@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from tfidf_cy._core.terms.terms import Terms
 from tfidf_cy._engine.inputs.sources import Concatenation
 from tfidf_cy.cli.errors import InputError, UsageError
 from tfidf_cy.cli.readers import Input
@@ -30,7 +31,7 @@ class Feed:
         self.n_records = 0
         self.labels: list[str] = []
         self.ids: list[Any] = []
-        self.first_lines: list[str] = []
+        self.first_lines = Terms()  # packed, as an index keeps them
         self._keeps = keeps
         self._reads_commits = isinstance(vectorizer, CommitVectorizer)
         named = _columns_named_by(vectorizer)
@@ -49,7 +50,7 @@ class Feed:
                 if self._keeps:
                     self.labels += records.labels
                     self.ids += records.ids
-                    self.first_lines += records.first_lines
+                    self.first_lines.extend(records.first_lines)
                 if self.source.has_named_columns:
                     self.column = " + ".join(records.text_columns)
                 advance(len(records.texts))
@@ -62,14 +63,14 @@ class Feed:
             raise InputError(f"{self.source.name} has no {lack}.")
 
     def whole(self) -> Records:
-        """All the records at once, with lists for columns."""
+        """All the records at once, with lists for columns, and without first lines."""
         texts: list[str] = []
         beside: dict[str, list[str]] = {}
         for records in self.batches():
             texts += as_list(records.texts)
             for name, cells in records.beside.items():
                 beside.setdefault(name, []).extend(as_list(cells))
-        return Records(texts, self.labels, self.ids, self.first_lines, beside, records.text_columns)
+        return Records(texts, self.labels, self.ids, [], beside, records.text_columns)
 
     def documents(self, records: Records) -> Any:
         """The records as the vectorizer takes them."""

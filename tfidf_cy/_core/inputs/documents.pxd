@@ -59,6 +59,10 @@ cdef class Intake:
     cdef int add_held(self, Batch batch, object document) except -1
 
 
+# The units in the first `max_chars` characters and, with `first_line`, before any line break.
+cdef size_t head_length(const Text* text, bint first_line, size_t max_chars) noexcept
+
+
 cdef inline Encoding encoding_of(object text) noexcept:
     if is_ascii_str(<PyObject*>text):
         return ASCII

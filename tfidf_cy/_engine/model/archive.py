@@ -42,6 +42,7 @@ _PADDING_FIELD = struct.Struct("<HH")  # an extra field's id and size
 _PADDING_ID = 0xD935  # registered for alignment
 _LONGEST_NPY_HEADER = 256
 _WORTH_THREADS = 1 << 20  # bytes to check
+_BYTES_PER_WRITE = 1 << 20  # which are still in the cache after their checksum
 
 # What zipfile, json and numpy raise on bytes that are not what they claim to be.
 _MALFORMED = (
@@ -114,7 +115,12 @@ def _write_array(archive: zipfile.ZipFile, name: str, array: NDArray[Any]) -> in
     n_zeros = -(archive.start_dir + fixed_size + len(member.filename)) % ALIGNMENT
     member.extra = _PADDING_FIELD.pack(_PADDING_ID, n_zeros) + bytes(n_zeros)
     with archive.open(member, "w", force_zip64=True) as stream:
-        np.lib.format.write_array(stream, array, version=(1, 0), allow_pickle=False)
+        # numpy's `write_array` would copy each piece before writing it.
+        header = np.lib.format.header_data_from_array_1_0(array)
+        np.lib.format.write_array_header_1_0(stream, header)
+        data = array.ravel("F" if header["fortran_order"] else "C").view(np.uint8)
+        for start in range(0, len(data), _BYTES_PER_WRITE):
+            stream.write(data[start : start + _BYTES_PER_WRITE].data)
     return member.CRC
 
 

@@ -22,6 +22,8 @@ class Labels:
     @classmethod
     def of(cls, name: str, given: Any) -> Self:
         """From what a user gave as the parameter `name`."""
+        if isinstance(given, Terms):
+            return cls(given)
         expected = "a sequence of strings or of integers, one for each document"
         if isinstance(given, str | bytes | set | frozenset | dict):
             raise checks.refuse(name, expected, given)

@@ -21,7 +21,7 @@ from tfidf_cy.cli.commands.shared import (
 from tfidf_cy.cli.errors import UsageError
 from tfidf_cy.cli.feed import Feed
 from tfidf_cy.cli.readers import Input
-from tfidf_cy.cli.readers.records import Records, as_list, first_lines
+from tfidf_cy.cli.readers.records import Records, first_lines
 from tfidf_cy.cli.report import Report, counted
 from tfidf_cy.cli.settings import Settings
 from tfidf_cy.estimators.index import TextIndex
@@ -156,8 +156,8 @@ def match(arguments: Namespace) -> Report | None:
             "left_id": _cells(left.ids, lefts),
             "right_id": of_right(_cells(right.ids, rights)),
             "score": of_right(_rounded(scores[is_listed])),
-            "left_text": _first_lines_at(as_list(left.texts), lefts),
-            "right_text": of_right(_first_lines_at(right.texts, rights)),
+            "left_text": _cells(first_lines(left.texts), lefts),
+            "right_text": of_right(first_lines(_cells(right.texts, rights))),
         }
 
     def summary() -> Report:
@@ -208,12 +208,6 @@ def _cells(column: Any, at: Any) -> list[Any]:
     if isinstance(column, np.ndarray):
         return list(column[at].tolist())
     return [] if column is None else [column[row] for row in at.tolist()]
-
-
-def _first_lines_at(texts: Sequence[str], at: Any) -> list[str]:
-    """A record may be in many rows, and its line is cut only once."""
-    distinct, places = np.unique(at, return_inverse=True)
-    return _cells(first_lines(_cells(texts, distinct)), places)
 
 
 def _rounded(scores: Any) -> list[float]:

@@ -1,11 +1,16 @@
 """Turns a reader's cells, whatever their types, into documents with their labels and ids."""
 
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from types import NoneType
 from typing import Any, NamedTuple
 
+from tfidf_cy._core.inputs.arrow_column import Column as ArrowColumn
+from tfidf_cy._core.inputs.arrow_stream import ArrowStream
+from tfidf_cy._core.inputs.documents import Batch
+from tfidf_cy._core.inputs.first_lines import cut_first_lines
 from tfidf_cy.cli.errors import InputError
 from tfidf_cy.cli.readers.base import Chunk, Column, Reading, arrow_text
 
@@ -42,7 +47,7 @@ def records_of(chunks: Iterable[Chunk], reading: Reading) -> Iterator[Records]:
             texts,
             [] if columns.label is None else list(map(tidy, as_list(text_of[columns.label]))),
             ids,
-            first_lines(as_list(texts)) if reading.wants_first_lines else [],
+            first_lines(texts) if reading.wants_first_lines else [],
             {name: text_of[spelling] for name, spelling in columns.beside.items()},
             columns.text,
         )
@@ -56,9 +61,16 @@ def as_list(column: Column) -> list[Any]:
         raise InputError("a cell has bytes that are not utf-8. Pass --decode-error.") from None
 
 
-def first_lines(texts: Iterable[str]) -> list[str]:
+def first_lines(texts: Column) -> list[str]:
     """What stands for each document in a row: its first line that is not blank, cut short."""
-    return [text.lstrip()[:_LONGEST_FIRST_LINE].partition("\n")[0].rstrip() for text in texts]
+    batch = Batch(max_documents=sys.maxsize, max_load=sys.maxsize)
+    if isinstance(texts, list):
+        for text in texts:
+            batch.add_text(text)
+    else:
+        for chunk in ArrowStream(texts):
+            ArrowColumn(chunk).fill(lambda row: None, batch)
+    return cut_first_lines(batch, _LONGEST_FIRST_LINE)
 
 
 def cell_text(value: object) -> str:

@@ -1,0 +1,3 @@
+from tfidf_cy._core.inputs.documents import Batch
+
+def cut_first_lines(batch: Batch, max_chars: int) -> list[str]: ...
