@@ -36,6 +36,7 @@ cdef extern from "simd.h" nogil:
 
 cdef enum:
     TERMS_PER_TASK = 4096
+    SLOTS_PER_PAGE = 256
     LARGE_TABLE = 1 << 18  # slots, past which a table is well out of a core's own cache
 
 
@@ -214,6 +215,10 @@ cdef class Vocabulary:
         cdef KeyBlock block
         cdef Slot* slot
         cdef size_t i, first = 0
+        # A fresh page that is read before it is written faults twice, so each is written now.
+        for i in range(n_slots // SLOTS_PER_PAGE):
+            poll(SLOTS_PER_PAGE * (i + 1) - 1)
+            slots_of(self)[SLOTS_PER_PAGE * i].id_plus_one = 0
         # In order of id, so that common words, which are met first, get the slots of their choice.
         while first < count_terms(self.terms):
             poll(first + BLOCK - 1)
