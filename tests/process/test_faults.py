@@ -126,6 +126,8 @@ def test_without_threads_to_be_had_the_caller_does_all_the_work(monkeypatch):
 )
 def test_running_out_of_memory_at_any_point_is_survived(method, settings):
     """The limit rises until the call succeeds, so that one allocation after another fails."""
+    # A smaller transform can fit in the memory that Python's imports have freed.
+    n_documents = 150_000 if method == "transform" else 30_000
     code = f"""
         import itertools, resource, threading
         from fixtures.models import DOCUMENTS, output
@@ -139,7 +141,7 @@ def test_running_out_of_memory_at_any_point_is_survived(method, settings):
         def result_of(returned):
             return output(returned) if "{method}" == "partial_fit" else returned.data.tobytes()
 
-        documents = [f"fix the mémory leak w{{i}} w{{i // 3}}" for i in range(30_000)]
+        documents = [f"fix the mémory leak w{{i}} w{{i // 3}}" for i in range({n_documents})]
         threading.stack_size(256 << 10)  # so that helper threads start, and fail too
         vectorizer, before = make(), output(make())
         original = resource.getrlimit(resource.RLIMIT_AS)
