@@ -16,7 +16,7 @@ MODE = os.environ.get("TFIDF_CY_BUILD", "release")
 IS_INSTRUMENTED = MODE in ("checked", "coverage")
 BUILD_DIR = f"build/{MODE}"  # apart, so that no mode takes another's files for up to date
 CORE = Path("tfidf_cy/_core")
-N_JOBS = os.cpu_count() or 1
+N_JOBS = os.process_cpu_count() or 1
 
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 MODE_FLAGS = {

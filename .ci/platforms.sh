@@ -7,12 +7,15 @@ PLAIN_C="-DNDEBUG -fwrapv"
 # What GCC and Clang accept, with a warning at most, and MSVC or a newer compiler refuses.
 STRICT_C="-Werror=implicit-function-declaration -Werror=pointer-arith -Werror=vla"
 
+# How the files of another platform's Python are named.
+PYTHON_NAME=python$OLDEST_PYTHON PYTHON_TAG=${OLDEST_PYTHON/./}
+
 # What the tests of the emulated and the free-threaded steps import.
 TEST_PACKAGES=(scipy pytest hypothesis scikit-learn pandas pyarrow PyStemmer tqdm msgspec)
 
 write_fingerprints_once() {
     [[ ! -e $RUN/fingerprints ]] || return 0
-    STEP=$RUN/reference CC="ccache gcc" TFIDF_CY_BUILD=release enter_build 3.11
+    STEP=$RUN/reference CC="ccache gcc" TFIDF_CY_BUILD=release enter_build "$NEWEST_PYTHON"
     python tests/platforms/fingerprints.py >"$RUN/fingerprints.new"
     mv "$RUN/fingerprints.new" "$RUN/fingerprints"
 }
@@ -25,26 +28,27 @@ compare_bits() {
     echo "$(wc -l <"$STEP/fingerprints") results equal x86-64 Linux's, bit for bit."
 }
 
-# Clang is the compiler here, so that its code is run somewhere: every Mac gets it.
-step_python3.14() {
+# Every Mac gets Clang's code, so it is run somewhere.
+step_clang() {
     apt_install clang
-    CFLAGS=$PLAIN_C CC=clang LDSHARED="clang -shared" enter_build 3.14 --extra test
+    CFLAGS=$PLAIN_C CC=clang LDSHARED="clang -shared" enter_build "$OLDEST_PYTHON" --extra test
     python -m pytest --quiet -m "$EXAMPLES_ONLY"
     compare_bits
 }
 
 step_free-threading() {
-    CFLAGS=$PLAIN_C LDSHARED="gcc -shared" TFIDF_CY_BUILD=quick enter_build 3.14t "${TEST_PACKAGES[@]}"
+    CFLAGS=$PLAIN_C LDSHARED="gcc -shared" TFIDF_CY_BUILD=quick \
+        enter_build "${OLDEST_PYTHON}t" "${TEST_PACKAGES[@]}"
     # PyStemmer would turn the GIL back on. One of the tests checks that our own modules do not.
     python -X gil=0 -m pytest --quiet tests/platforms tests/process/test_{faults,serving}.py \
         tests/model/test_stored_models.py -k "not out_of_memory and not leak"
 }
 
-# Puts Python 3.11 for another platform in $STEP/python. Takes conda's name for the platform,
+# Puts the oldest Python for another platform in $STEP/python. Takes conda's name for the platform,
 # uv's name for it, the folder for its packages, and then the packages.
 install_foreign_python() {
     local numpy_version
-    conda_install "$STEP/python" --platform "$1" python=3.11
+    conda_install "$STEP/python" --platform "$1" "python=$OLDEST_PYTHON"
     FOREIGN_SITE=$STEP/python/$3
     FOREIGN_INSTALL=(uv pip install --python "$WORK/tools" --python-platform "$2"
         --only-binary :all: --target "$FOREIGN_SITE")
@@ -72,17 +76,17 @@ vector_tests() {
 
 step_aarch64() {
     apt_install gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-    install_foreign_python linux-aarch64 aarch64-manylinux_2_28 lib/python3.11/site-packages \
+    install_foreign_python linux-aarch64 aarch64-manylinux_2_28 "lib/$PYTHON_NAME/site-packages" \
         "${TEST_PACKAGES[@]}"
-    cross_build linux-aarch64 .cpython-311-aarch64-linux-gnu.so \
-        "$STEP/python/include/python3.11" "ccache aarch64-linux-gnu-gcc" -shared
+    cross_build linux-aarch64 ".cpython-$PYTHON_TAG-aarch64-linux-gnu.so" \
+        "$STEP/python/include/$PYTHON_NAME" "ccache aarch64-linux-gnu-gcc" -shared
     # Bytecode is the same on every processor, and compiling it under emulation is very slow.
-    "$WORK/tools/bin/python" -m compileall -qq -x '/tests?/' "$STEP/python/lib/python3.11" || true
+    "$WORK/tools/bin/python" -m compileall -qq -x '/tests?/' "$STEP/python/lib/$PYTHON_NAME" || true
     # With -0, Python takes this script for itself, so that its children are emulated too.
     cat >"$STEP/python/bin/emulated" <<-END
 		#!/bin/sh
 		exec qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu -0 "\$0" \\
-		    "$STEP/python/bin/python3.11" "\$@"
+		    "$STEP/python/bin/$PYTHON_NAME" "\$@"
 	END
     chmod +x "$STEP/python/bin/emulated"
     python() { "$STEP/python/bin/emulated" "$@"; }
@@ -96,9 +100,10 @@ step_windows() {
     apt_install gcc-mingw-w64-x86-64-win32 wine wine64
     install_foreign_python win-64 x86_64-pc-windows-msvc Lib/site-packages "${TEST_PACKAGES[@]}"
     # MinGW does not align the stack for AVX, so its assembler must not assume that it does.
-    TFIDF_CY_BUILD=quick cross_build win-amd64 .cp311-win_amd64.pyd "$STEP/python/include" \
+    TFIDF_CY_BUILD=quick cross_build win-amd64 ".cp$PYTHON_TAG-win_amd64.pyd" \
+        "$STEP/python/include" \
         "ccache x86_64-w64-mingw32-gcc -DMS_WIN64= -Wa,-muse-unaligned-vector-move" \
-        "-shared -static-libgcc $STEP/python/python311.dll"
+        "-shared -static-libgcc $STEP/python/python$PYTHON_TAG.dll"
     # Wine's folder links to the root of the file system, so it is kept away from the checkout.
     WINEPREFIX=$(mktemp -d)
     trap 'wineserver --kill || true; rm -rf "$WINEPREFIX"' EXIT
@@ -116,11 +121,11 @@ step_windows() {
 
 # Linking against libpython, which a real build does not, shows that every symbol resolves.
 step_macos() {
-    install_foreign_python osx-arm64 aarch64-apple-darwin lib/python3.11/site-packages
+    install_foreign_python osx-arm64 aarch64-apple-darwin "lib/$PYTHON_NAME/site-packages"
     uv pip install --python "$WORK/tools" --target "$STEP/zig" ziglang
     export ZIG_GLOBAL_CACHE_DIR=$WORK/cache/zig
-    TFIDF_CY_BUILD=quick cross_build macosx-11.0-arm64 .cpython-311-darwin.so \
-        "$STEP/python/include/python3.11" "$STEP/zig/ziglang/zig cc -target aarch64-macos.11.0" \
-        "-shared $STEP/python/lib/libpython3.11.dylib"
+    TFIDF_CY_BUILD=quick cross_build macosx-11.0-arm64 ".cpython-$PYTHON_TAG-darwin.so" \
+        "$STEP/python/include/$PYTHON_NAME" "$STEP/zig/ziglang/zig cc -target aarch64-macos.11.0" \
+        "-shared $STEP/python/lib/lib$PYTHON_NAME.dylib"
     echo "$(find "$FOREIGN_SITE/tfidf_cy" -name '*-darwin.so' | wc -l) extensions are linked."
 }

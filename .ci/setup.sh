@@ -8,6 +8,9 @@ ROOT=$PWD
 WORK=$ROOT/.ci/work # within a hidden folder, which setuptools and pytest do not search
 RUN=$WORK/run
 
+NEWEST_PYTHON=3.15
+OLDEST_PYTHON=$(<.python-version)
+
 export PIP_DISABLE_PIP_VERSION_CHECK=1 UV_PYTHON_DOWNLOADS=never UV_HTTP_TIMEOUT=180
 export UV_CACHE_DIR=$WORK/cache/uv
 unset PYTHONDONTWRITEBYTECODE # or each child process of a test would compile scipy again
@@ -79,13 +82,13 @@ start_run() {
     mkdir -p "$RUN"
     apt_install ccache gcc git
     if [[ ! -x $WORK/tools/bin/uv ]]; then
-        python=$(find_python 3.11)
+        python=$(find_python "$OLDEST_PYTHON")
         "$python" -m venv "$WORK/tools"
         "$WORK/tools/bin/pip" install -qq uv
     fi
     uv pip install --python "$WORK/tools" build auditwheel patchelf "${BUILD_REQUIREMENTS[@]}"
 }
-BUILD_REQUIREMENTS=("setuptools>=77" Cython numpy)
+BUILD_REQUIREMENTS=(setuptools Cython numpy)
 
 uv() {
     "$WORK/tools/bin/uv" --quiet "$@"

@@ -105,7 +105,7 @@ def new_report(folder: Path | None) -> dict[str, Any]:
     """`rows` and `seconds` hold each measurement's rows and duration, under its full name."""
     setting = {
         "text": "a corpus folder" if folder else "stand-ins",
-        "processor": f"{platform.machine()}, {os.cpu_count()} cores",
+        "processor": f"{platform.machine()}, {os.process_cpu_count()} cores",
         "Python": platform.python_version(),
         **{package: version(package) for package in PACKAGES},
     }

@@ -17,13 +17,13 @@ PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 
 
 def find_python():
-    usual = [sys.executable, "python3.14", "python3.13", "python3.12", "python3.11", "python"]
-    is_new_enough = ["-c", "import sys; sys.exit(sys.version_info < (3, 11))"]
+    usual = [sys.executable, "python3.15", "python3.14", "python"]
+    is_new_enough = ["-c", "import sys; sys.exit(sys.version_info < (3, 14))"]
     for name in [os.environ["PYTHON"]] if os.environ.get("PYTHON") else usual:
         python = shutil.which(name)
         if python and not subprocess.call([python, *is_new_enough], stderr=subprocess.DEVNULL):
             return python
-    sys.exit("tfidf-cy needs Python 3.11 or newer. Set PYTHON to such an interpreter.")
+    sys.exit("tfidf-cy needs Python 3.14 or newer. Set PYTHON to such an interpreter.")
 
 
 def set_up(*command):

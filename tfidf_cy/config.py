@@ -67,7 +67,7 @@ class Config:
                 expected = " or ".join(kind.__name__ for kind in kinds)
                 raise refuse(part, f"an instance of {expected}", getattr(self, part))
 
-    def replace(self, **settings: Any) -> "Config":
+    def replace(self, **settings: Any) -> Config:
         """A copy with these settings changed. Naming `k1` or `n_features`, say, changes the kind
         of the part that it belongs to."""
         changes: dict[str, dict[str, Any]] = {part: {} for part in _KINDS}
@@ -100,12 +100,12 @@ class Config:
         }
 
     @classmethod
-    def from_dict(cls, settings: Mapping[str, Any]) -> "Config":
+    def from_dict(cls, settings: Mapping[str, Any]) -> Config:
         """Settings may stand under their part's name or at the top level."""
         return cls().replace(**_flatten(settings))
 
     @classmethod
-    def from_toml(cls, path: str | os.PathLike[str]) -> "Config":
+    def from_toml(cls, path: str | os.PathLike[str]) -> Config:
         """Like `from_dict`, from a UTF-8 file in which `"none"` stands for None."""
         return cls().replace(**read_toml(path))
 

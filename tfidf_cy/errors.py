@@ -64,7 +64,7 @@ class MissingExtraError(TfidfError, ImportError):
     """A feature needs an optional package."""
 
     @classmethod
-    def naming(cls, feature: str, package: str, extra: str) -> "MissingExtraError":
+    def naming(cls, feature: str, package: str, extra: str) -> MissingExtraError:
         return cls(
             f"{feature} needs the {package} package, which comes with the `{extra}` extra: "
             f"pip install 'tfidf-cy[{extra}]'"

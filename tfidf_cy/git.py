@@ -111,7 +111,7 @@ def iter_commits(
     since: str | None = None,
     grep: str | Sequence[str] = (),
     paths: bool = True,
-) -> Generator[Commit, None, None]:
+) -> Generator[Commit]:
     """The same commits as `read_commits`, one at a time, for a history too long to hold."""
     arguments = [*_LOG, *_FORMAT, *(_PATHS if paths else ())]
     arguments += [] if merges else ["--no-merges"]
@@ -140,7 +140,7 @@ def _parse(fields: Iterator[str]) -> Iterator[Commit]:
         head = field
 
 
-def _printed_fields(repository: Path, arguments: list[str]) -> Generator[str, None, None]:
+def _printed_fields(repository: Path, arguments: list[str]) -> Generator[str]:
     """What git prints, cut at each NUL, which neither a message nor a path can hold."""
     environment = {n: value for n, value in os.environ.items() if n not in _LOCATING_VARIABLES}
     environment["GIT_FLUSH"] = "0"  # or git makes a system call for each commit

@@ -2,25 +2,26 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self, TypeAlias, get_args
+from typing import Any, Literal, Self, get_args
 
 from tfidf_cy._support import checks
 from tfidf_cy._support.checks import Check, one_of, optional
 from tfidf_cy._support.migration import FORMAT_VERSION, VERSION_KEY, unpickled_settings
 from tfidf_cy.errors import ParameterError
 
-Tokenize: TypeAlias = Callable[[Any], Any]
-WordFilterSetting: TypeAlias = str | tuple[str, Mapping[str, Any]] | Callable[[str], Any]
+type Tokenize = Callable[[Any], Any]
+type WordFilterSetting = str | tuple[str, Mapping[str, Any]] | Callable[[str], Any]
 
-Input: TypeAlias = Literal["content", "file", "filename", "tokens"]
-DecodeError: TypeAlias = Literal["strict", "ignore", "replace"]
-Missing: TypeAlias = Literal["error", "empty"]
-UnicodeForm: TypeAlias = Literal["auto", "NFC", "NFKC"]
-CaseRules: TypeAlias = Literal["auto", "unicode", "turkish"]
-Accents: TypeAlias = Literal["ascii", "unicode", "latin"]
-Unit: TypeAlias = Literal["word", "char", "char_wb"]
-Norm: TypeAlias = Literal["l1", "l2"]
-DocumentLength: TypeAlias = Literal["all", "known"]
+# These are read at run time, by `get_args`, which does not see through a `type` statement.
+Input = Literal["content", "file", "filename", "tokens"]
+DecodeError = Literal["strict", "ignore", "replace"]
+Missing = Literal["error", "empty"]
+UnicodeForm = Literal["auto", "NFC", "NFKC"]
+CaseRules = Literal["auto", "unicode", "turkish"]
+Accents = Literal["ascii", "unicode", "latin"]
+Unit = Literal["word", "char", "char_wb"]
+Norm = Literal["l1", "l2"]
+DocumentLength = Literal["all", "known"]
 
 # These say how documents arrive, not what their terms are.
 READING_SETTINGS = ("input", "encoding", "decode_error", "missing")
@@ -60,10 +61,10 @@ class StopList(frozenset[str]):
         stop_list.name, stop_list.kept = name, frozenset(kept).difference(stop_list)
         return stop_list
 
-    def union(self, *others: Iterable[Any]) -> "StopList":
+    def union(self, *others: Iterable[Any]) -> StopList:
         return StopList(super().union(*others), self.name, self.kept)
 
-    def difference(self, *others: Iterable[Any]) -> "StopList":
+    def difference(self, *others: Iterable[Any]) -> StopList:
         removed = frozenset[str]().union(*others)
         return StopList(super().difference(removed), self.name, self.kept | removed)
 
@@ -260,7 +261,7 @@ class AnalysisOptions(Options):
         has_list = (self.stop_list_name or "").lower() == "turkish"
         return self.analyzer == "word" and (has_list or self.stemmer in TURKISH_STEMMERS)
 
-    def with_stop_words(self, stop_words: Any) -> "AnalysisOptions":
+    def with_stop_words(self, stop_words: Any) -> AnalysisOptions:
         """A copy that lower-cases as this does, whatever list it has."""
         case_rules: CaseRules = "turkish" if self.is_turkish else self.case_rules
         return replace(self, stop_words=stop_words, case_rules=case_rules)
@@ -283,7 +284,7 @@ class AnalysisOptions(Options):
         is_tokenized = self.analyzer == "word" and self.input != "tokens"
         return _SEARCH_OPTIONS.get(self.tokenizer_name or "", {}) if is_tokenized else {}
 
-    def for_search(self) -> "AnalysisOptions":
+    def for_search(self) -> AnalysisOptions:
         """A copy in which a built-in tokenizer's defaults are those that suit a search."""
         if not (defaults := self._search_options()):
             return self
@@ -389,7 +390,7 @@ class Bm25Options(Options):
     )
 
 
-WeightingOptions: TypeAlias = TfidfOptions | Bm25Options
+type WeightingOptions = TfidfOptions | Bm25Options
 
 # Each setting's dataclass field, by name.
 SETTINGS = {

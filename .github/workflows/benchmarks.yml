@@ -31,7 +31,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install asv virtualenv
       - name: Fetch the history
         run: |
@@ -72,7 +72,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: pip install asv virtualenv
       - run: asv machine --yes
       - run: asv continuous --factor 1.2 ${{ github.event.pull_request.base.sha }} HEAD

@@ -7,9 +7,6 @@ import sysconfig
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _PACKAGES = ("asyncio", "email", "http", "importlib", "logging", "multiprocessing", "xml")
 _DOCSTRING_OR_COMMENT = re.compile(r'"""([^"]*(?:"(?!"")[^"]*)*)"""|\n((?: *#.*\n)+)')
@@ -35,7 +32,7 @@ def _docstrings_and_comments(sources: list[str]) -> list[str]:
     return [_MARGIN.sub("\n", doc or note).strip("# \n") for doc, note in found]
 
 
-def _shuffled(documents: list[T]) -> list[T]:
+def _shuffled[T](documents: list[T]) -> list[T]:
     """So that any prefix is a fair sample."""
     random.Random(0).shuffle(documents)
     return documents

@@ -78,7 +78,9 @@ def fasttext(folder: Path | None) -> Iterator[Row]:
     marked = [f"__label__{label}" for label in labels]
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "train.txt")
-        path.write_text("".join(map("{} {}\n".format, marked[:cut], lines)), "utf-8")
+        path.write_text(
+            "".join(map("{} {}\n".format, marked[:cut], lines[:cut], strict=True)), "utf-8"
+        )
         their_time, theirs = rival_time(lambda: fasttext.train_supervised(str(path), **FASTTEXT))
     answers = [answer for (answer,) in theirs.predict(lines[cut:])[0]]
     their_accuracy = np.mean(np.array(answers) == marked[cut:])

@@ -113,7 +113,7 @@ class Union:
     def __init__(self, blocks: list[tuple[tfidf_cy.Block, Any]], norm: str | None) -> None:
         self.blocks, self.norm = blocks, norm
 
-    def fit(self, texts: list[str]) -> "Union":
+    def fit(self, texts: list[str]) -> Union:
         self.fit_transform(texts)
         return self
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 _UNSPACED_NAMES = (
     "BOPOMOFO", "CJK ", "HALFWIDTH KATAKANA", "HIRAGANA", "IDEOGRAPHIC", "KATAKANA", "KHMER ",
@@ -49,7 +50,7 @@ class Reading:
             for run, word in runs.findall(text):
                 singles = character.findall(run)
                 is_long = len(singles) > 4
-                parts = [*map(str.__add__, singles, singles[1:])] if is_long or for_search else []
+                parts = [a + b for a, b in pairwise(singles)] if is_long or for_search else []
                 if for_search:
                     triples = zip(singles, singles[1:], singles[2:], strict=False)
                     parts += singles + ["".join(t) for t in triples if t[1] < "\u3400"]

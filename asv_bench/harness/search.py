@@ -16,7 +16,7 @@ from harness.timing import best_time, median_latency, rival_time
 from tfidf_cy import Bm25Vectorizer, TextIndex, load
 from tfidf_cy._core.support import simd
 
-N_CORES = os.cpu_count() or 1
+N_CORES = os.process_cpu_count() or 1
 PEER, RANGE = "peer", "search range"
 BM25S_PATTERN = r"(?u)\b\w\w+\b"
 LARGE = 2_000_000

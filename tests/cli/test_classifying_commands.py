@@ -14,7 +14,7 @@ from tfidf_cy.cli.evaluation import Evaluation, random_fifth
 WORDS = {"bug": ["leak", "crash", "hang"], "docs": ["typo", "guide", "manual"]}
 LABELS = ["bug"] * 15 + ["docs"] * 10
 TEXTS = [f"{WORDS[label][n % 3]} in part{n}" for n, label in enumerate(LABELS)]
-TABLE = "text,label\n" + "".join(map("{},{}\n".format, TEXTS, LABELS))
+TABLE = "text,label\n" + "".join(map("{},{}\n".format, TEXTS, LABELS, strict=True))
 
 
 @pytest.fixture

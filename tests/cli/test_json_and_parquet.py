@@ -204,7 +204,7 @@ def test_a_bad_json_file_is_refused(cli, content, cause):
     assert cause in cli.error("fit", cli.file("a.json", content))
 
 
-@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet", "a.xlsx", "a.txt.zst"])
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet", "a.xlsx"])
 def test_without_its_reader_the_extra_is_named(cli, monkeypatch, name):
     for module in "pyarrow", "msgspec", "python_calamine":
         monkeypatch.setitem(sys.modules, module, None)

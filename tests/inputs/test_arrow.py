@@ -158,7 +158,6 @@ def test_malformed_offsets(type_name, dtype, offsets):
     ("length", "buffer", "offset"), [(-1, 0, 0), (21, 0, 0), (13, 0, 8), (13, 0, -1), (13, 1, 0)]
 )
 def test_malformed_views(length, buffer, offset):
-    pytest.importorskip("pyarrow", "19")  # older ones cannot make views from buffers
     view = struct.pack("i4sii", length, b"aaaa", buffer, offset)
     with pytest.raises(TfidfError, match="malformed at row 0"):
         whole_texts(from_buffers("string_view", 1, view, b"a" * 20))

@@ -20,12 +20,6 @@ class Text(str):
     pass
 
 
-def string_dtype(**options):
-    if not hasattr(np.dtypes, "StringDType"):
-        pytest.skip("needs numpy 2")
-    return np.dtypes.StringDType(**options)
-
-
 def polars_series(documents, dtype="String"):
     polars = pytest.importorskip("polars")
     return polars.Series("text", documents, getattr(polars, dtype))
@@ -50,7 +44,9 @@ NULLABLE_CONTAINERS = {
     "numpy strided": lambda documents: np.array(documents[::-1], object)[::-1],
     "numpy column": lambda documents: np.array(documents, object)[:, None],
     "numpy masked": lambda d: np.ma.array([t or "" for t in d], mask=[t is None for t in d]),
-    "numpy StringDType": lambda documents: np.array(documents, string_dtype(na_object=None)),
+    "numpy StringDType": lambda documents: np.array(
+        documents, np.dtypes.StringDType(na_object=None)
+    ),
     "pandas default": pd.Series,
     "pandas object": partial(pd.Series, dtype=object),
     "pandas python": partial(pd.Series, dtype="string[python]"),

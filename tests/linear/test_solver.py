@@ -47,8 +47,6 @@ def test_weights_are_linear_svcs(n_labels):
 @pytest.mark.parametrize("n_labels", [2, 3])
 @pytest.mark.parametrize("class_weight", [None, "balanced", {"label000": 4, "label001": 0.5}])
 def test_class_and_sample_weights_act_as_in_linear_svc(n_labels, class_weight):
-    if class_weight == "balanced":  # which took no account of sample weights before then
-        pytest.importorskip("sklearn", minversion="1.7")
     texts, labels = labelled_texts(30, n_labels)
     labels[:8] = ["label001"] * 8
     sample_weight = np.arange(30) % 4

@@ -66,6 +66,14 @@ def test_public_classes_and_functions_have_their_own_docstrings(name):
     )  # as dataclasses and named tuples make up
 
 
+@pytest.mark.parametrize("name", PUBLIC)
+def test_public_signatures_can_be_inspected(name):
+    """Python evaluates annotations for this, so it fails on a name that only mypy imports."""
+    methods = [method for _, method in inspect.getmembers(PUBLIC[name], inspect.isfunction)]
+    for function in filter(inspect.isfunction, [PUBLIC[name], *methods]):
+        assert str(inspect.signature(function)).startswith("(")
+
+
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_docstrings_describe_every_parameter(estimator):
     entries = re.findall(r"^([\w, ]+) : ", inspect.getdoc(estimator), re.MULTILINE)

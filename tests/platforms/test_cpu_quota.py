@@ -34,7 +34,7 @@ def test_the_quota_is_rounded_up_to_whole_cores(files, expected, tmp_path):
     [(None, "", 8), (3, "", 3), (64, "", 8), (3, "2", 2), (3, "6,2", 3), (None, "0", 8)],
 )
 def test_the_tightest_limit_applies(quota, requested, expected, monkeypatch):
-    monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(8)), raising=False)
+    monkeypatch.setattr("os.process_cpu_count", lambda: 8)
     monkeypatch.setattr(cores, "cpu_quota", lambda: quota)
     monkeypatch.setenv("OMP_NUM_THREADS", requested)
     assert cores.default_threads() == expected

@@ -200,7 +200,7 @@ def test_no_call_keeps_or_alters_a_document(method, bad, n_copies):
     before = sys.getrefcount(document), sys.getsizeof(document)
     try:
         getattr(vectorizer, method)([document] * n_copies + bad)
-    except (TfidfError, KeyError):
+    except TfidfError, KeyError:
         assert bad
     gc.collect()
     assert (sys.getrefcount(document), sys.getsizeof(document)) == before

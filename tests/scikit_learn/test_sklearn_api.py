@@ -140,7 +140,6 @@ def test_a_request_for_copy_is_routed_after_a_clone():
 
 
 @every_class
-@pytest.mark.skipif("sparse_interface" not in sklearn.get_config(), reason="an older scikit-learn")
 def test_sparse_interface(name):
     estimator, data = estimator_and_input(name)
     matrix = estimator.fit(data).transform(data)

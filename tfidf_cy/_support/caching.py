@@ -1,16 +1,13 @@
 """A cached property that threads can share."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-class cached(Generic[T]):
+class cached[T]:
     """Threads that race may each compute the value, and all get the first one stored.
 
-    functools' version holds one lock for all instances in Python 3.11, which a fork can strand,
-    and from 3.12 lets racing threads keep different values.
+    functools' version lets racing threads keep different values.
     """
 
     def __init__(self, compute: Callable[[Any], T]) -> None:

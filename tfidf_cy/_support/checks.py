@@ -135,7 +135,7 @@ def ngram_range(name: str, value: Any) -> tuple[int, int]:
 def encoding(name: str, value: Any) -> str:
     try:
         "".encode(text(name, value))  # unlike a look-up, this refuses codecs such as base64
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise refuse(name, "the name of a text encoding", value) from None
     return codecs.lookup(value).name
 
@@ -157,7 +157,7 @@ def token_pattern(name: str, value: Any) -> str:
 def dtype(name: str, value: Any) -> str:
     try:
         resolved = np.dtype(value)
-    except (TypeError, ValueError, SyntaxError):
+    except TypeError, ValueError, SyntaxError:
         resolved = np.dtype(object)
     if resolved.kind not in "biufc" or resolved == np.float16:
         raise refuse(name, "a numeric type that scipy.sparse supports", value)
@@ -263,6 +263,6 @@ def json_object(name: str, value: Any) -> JsonObject | None:
     try:
         if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
             return JsonObject(value) or None
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise refuse(name, "a mapping from names to JSON values", value)

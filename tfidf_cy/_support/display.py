@@ -23,7 +23,9 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[str]], n_left: int
         padding = " " * (widths[column] - _width(cell))
         return cell + padding if column < n_left else padding + cell
 
-    return "\n".join("  ".join(map(padded, row, range(len(row)))).rstrip() for row in cells)
+    return "\n".join(
+        "  ".join(map(padded, row, range(len(row)), strict=True)).rstrip() for row in cells
+    )
 
 
 def html_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -16,7 +16,7 @@ class StemmedName(str):
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)
 
-    def __deepcopy__(self, memo: object) -> "StemmedName":
+    def __deepcopy__(self, memo: object) -> StemmedName:
         return self
 
 

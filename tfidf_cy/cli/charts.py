@@ -17,14 +17,14 @@ MAX_LABELS = 40  # in a confusion matrix
 _LONGEST_LABEL = 24
 
 
-def of_ranking(ranking: Ranking) -> "Figure":
+def of_ranking(ranking: Ranking) -> Figure:
     figure = plot_top_terms(ranking.terms)
     if ranking.measure == "documents":
         figure.supxlabel("Documents", fontsize="medium")
     return figure
 
 
-def of_confusion(counts: NDArray[np.int64], labels: Sequence[str], title: str) -> "Figure":
+def of_confusion(counts: NDArray[np.int64], labels: Sequence[str], title: str) -> Figure:
     """`counts` has a row for each true label, and a column for each answer and then for none.
 
     A cell's shade is its share of its row, so that a small label shows as clearly as a large one.

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from tfidf_cy._core.terms.terms import Terms
 from tfidf_cy._engine.inputs.sources import Concatenation
@@ -14,8 +14,6 @@ from tfidf_cy.cli.readers.records import Records, as_list, cell_text
 from tfidf_cy.estimators.block import parse_blocks
 from tfidf_cy.estimators.commits import MESSAGE, PATHS, CommitVectorizer
 from tfidf_cy.estimators.union import UnionVectorizer
-
-T = TypeVar("T")
 
 
 class Feed:
@@ -42,7 +40,7 @@ class Feed:
                 raise UsageError(f"--column cannot apply: the model reads {', '.join(named)}.")
             source.reading = replace(source.reading, column=named, beside=named)
 
-    def batches(self) -> Generator[Records, None, None]:
+    def batches(self) -> Generator[Records]:
         """There is at least one."""
         with closing(self.source.records()) as batches, _progress() as advance:
             for records in batches:
@@ -78,7 +76,7 @@ class Feed:
             return {MESSAGE: records.texts} | records.beside
         return records.beside or records.texts
 
-    def into(self, consume: Callable[[Any], T]) -> T:
+    def into[T](self, consume: Callable[[Any], T]) -> T:
         """What `consume` returns for all the documents, which it gets as a stream."""
         with closing(self.batches()) as batches:
             return consume(Concatenation(map(self.documents, batches)))

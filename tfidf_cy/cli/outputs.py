@@ -95,7 +95,7 @@ def _check_format(name: str, path: str) -> None:
         require("pyarrow", "Writing Parquet")
 
 
-def write_chart(figure: "Figure", path: str) -> None:
+def write_chart(figure: Figure, path: str) -> None:
     with replacing(path) as file, warnings.catch_warnings(record=True) as caught:
         figure.savefig(file, format=path.rpartition(".")[2].lower(), dpi=150)
     if caught:  # matplotlib warns of each character that its font lacks

@@ -22,7 +22,7 @@ class Report(NamedTuple):
     def to_json(self) -> str:
         return json.dumps(self.values)
 
-    def after_writing(self, name: str, path: str) -> "Report":
+    def after_writing(self, name: str, path: str) -> Report:
         """The same, and where the file of the flag `name` went."""
         text = "\n".join(map(printable, [self.text, f"Wrote the {name} to {path}"]))
         return Report(text, self.values | {name: path})

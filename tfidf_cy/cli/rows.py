@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain
 from pathlib import Path
 from types import NoneType
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from tfidf_cy.cli.report import show
 
 # Each column's cells, by its name. A cell is text, a number or None. There is always a first
 # batch, even with no rows, and it gives the names.
-Batch: TypeAlias = Mapping[str, Sequence[Any]]
+type Batch = Mapping[str, Sequence[Any]]
 
 SCORE_DIGITS = 6  # all that a float32 holds
 _SCORE_COLUMNS = ("score", "confidence")

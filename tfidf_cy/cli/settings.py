@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import Field
 from types import NoneType
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from tfidf_cy.cli.errors import UsageError
 from tfidf_cy.config import Config, read_toml
@@ -21,8 +21,6 @@ from tfidf_cy.estimators.presets import PRESETS, preset
 from tfidf_cy.estimators.tfidf import TfidfVectorizer
 from tfidf_cy.estimators.union import AnyVectorizer, UnionVectorizer
 from tfidf_cy.options import READING_SETTINGS, SETTINGS, Bm25Options, HashingOptions
-
-E = TypeVar("E")
 
 _VECTORIZERS: dict[str, type[Vectorizer]] = {
     "tfidf": TfidfVectorizer,
@@ -143,7 +141,7 @@ class Settings:
     def is_hashed(self) -> bool:
         return (self._arguments.vectorizer or self._needed_vectorizer("tfidf")) == "hashing"
 
-    def saved_model(self, kind: type[E], maker: str) -> E:
+    def saved_model[E](self, kind: type[E], maker: str) -> E:
         """The model of --model, which must be of the kind that the command `maker` saves."""
         model = self._load()
         if not isinstance(model, kind):

@@ -5,7 +5,7 @@ runs as many tasks at once as a worker has threads, so each task here keeps to o
 """
 
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,10 +29,8 @@ from tfidf_cy.dask._mapping import map_partitions
 
 __all__ = ["count_terms", "fit", "predict", "search", "transform"]
 
-V = TypeVar("V", bound=AnyVectorizer)
 
-
-def fit(vectorizer: V, texts: Any) -> V:
+def fit[V: AnyVectorizer](vectorizer: V, texts: Any) -> V:
     """Fit the vectorizer now, as its own `fit` would on all the documents, and return it.
 
     With word n-grams and `min_df` or `max_features`, the texts are read once for each length.

@@ -8,7 +8,7 @@ import math
 import pickle
 from collections.abc import Callable, Generator, Sequence
 from operator import getitem
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import cloudpickle
@@ -28,8 +28,6 @@ from tfidf_cy._engine.inputs.documents import Documents
 from tfidf_cy._engine.model.model import Model
 from tfidf_cy.dask._graphs import Parcel, naming_partition, partitions_of
 from tfidf_cy.estimators._base.remote import Learner, RemoteDocuments
-
-T = TypeVar("T")
 
 FAN_IN = 4  # Shares added by one task: more means less data to move, but more memory
 MOST_SHARDS = 64  # each costs a task for every FAN_IN partitions
@@ -58,7 +56,7 @@ class Partitions(RemoteDocuments):
     ) -> list[TermCounts]:
         return self._drive(in_passes.count_in_one_pass, learners, reader)
 
-    def _drive(
+    def _drive[T](
         self,
         plan: Callable[[Fitter], Generator[Pass, Share, T]],
         learners: Sequence[Learner],

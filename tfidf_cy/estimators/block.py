@@ -80,7 +80,7 @@ class Block:
             return self.vectorizer.get_feature_names()
         return list(map(str, range(self.vectorizer._plan.n_columns)))
 
-    def unfitted(self) -> "Block":
+    def unfitted(self) -> Block:
         return replace(self, vectorizer=self.vectorizer._unfitted())
 
 

@@ -56,7 +56,7 @@ class CommitVectorizer(UnionVectorizer):
         del parameters["blocks"]
         return cls([*blocks, *more_blocks], **parameters)
 
-    def _reader(self, blocks: list[Block]) -> "_CommitReader":
+    def _reader(self, blocks: list[Block]) -> _CommitReader:
         return _CommitReader([block.excerpt for block in blocks], self.missing)
 
     def _fit_blocks(
@@ -87,13 +87,11 @@ class _CommitReader(ColumnReader):
         with closing(self.prepared(source)) as tables:
             return super().read(sources.Concatenation(tables), progress)
 
-    def read_in_groups(
-        self, source: Any, n_rows: int, progress: bool
-    ) -> Generator[Texts, None, None]:
+    def read_in_groups(self, source: Any, n_rows: int, progress: bool) -> Generator[Texts]:
         with closing(self.prepared(source)) as tables:
             yield from super().read_in_groups(sources.Concatenation(tables), n_rows, progress)
 
-    def prepared(self, source: Any) -> Generator[dict[str, list[str]], None, None]:
+    def prepared(self, source: Any) -> Generator[dict[str, list[str]]]:
         """Any input, as tables of both columns."""
         if isinstance(source, _Prepared):
             yield from source

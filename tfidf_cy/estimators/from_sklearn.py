@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tfidf_cy.estimators._base.any_model import AnyModel
 
 
-def from_sklearn(fitted: Any) -> "AnyModel":
+def from_sklearn(fitted: Any) -> "AnyModel":  # noqa: UP037  # for inspect.signature
     """Our estimator that does what scikit-learn's does on every text, without a fit.
 
     Parameters

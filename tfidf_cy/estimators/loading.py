@@ -1,6 +1,6 @@
 """Opens a saved model."""
 
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from tfidf_cy._engine.model.packing import Packed
 from tfidf_cy.errors import MissingExtraError, ModelFileError, PluginError
@@ -10,13 +10,11 @@ from tfidf_cy.estimators._base.old_formats import header_from_format_1
 if TYPE_CHECKING:
     from tfidf_cy.estimators._base.any_model import AnyModel
 
-E = TypeVar("E", bound=Estimator[Any])
-
 
 @overload
-def load(path: File) -> "AnyModel": ...
+def load(path: File) -> AnyModel: ...
 @overload
-def load(path: File, kind: type[E]) -> E: ...
+def load[E: Estimator[Any]](path: File, kind: type[E]) -> E: ...
 def load(path: File, kind: type[Estimator[Any]] = Estimator) -> Any:
     """The estimator that `save` wrote. No code from the file is run.
 
@@ -44,7 +42,7 @@ def load(path: File, kind: type[Estimator[Any]] = Estimator) -> Any:
         if header["format_version"] == 1:
             header = header_from_format_1(header)
         estimator = unpack(Packed(header, arrays))
-    except (PluginError, MissingExtraError):
+    except PluginError, MissingExtraError:
         raise
     except ModelFileError as error:
         raise ModelFileError(f"{archive.name_of(path)}: {error}") from None

@@ -134,7 +134,7 @@ def heaviest_terms(
                 found.setdefault(term.lower() if is_union else term, float(weights[place]))
         return list(found.items())
 
-    lists = map(best, *_heaviest_columns(model, columns, k * _CANDIDATES_PER_TERM))
+    lists = map(best, *_heaviest_columns(model, columns, k * _CANDIDATES_PER_TERM), strict=True)
     return dict(zip(model.classes.tolist(), lists, strict=True))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -254,4 +254,4 @@ class UnionVectorizer(Estimator[UnionState]):
         return union
 
 
-AnyVectorizer: TypeAlias = Vectorizer | UnionVectorizer
+AnyVectorizer = Vectorizer | UnionVectorizer  # not a `type` statement, which isinstance refuses

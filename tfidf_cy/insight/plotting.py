@@ -15,7 +15,7 @@ MAX_BARS = 100  # in a panel
 _LONGEST_LABEL = 32
 
 
-def plot_top_terms(top: TopTerms) -> "Figure":
+def plot_top_terms(top: TopTerms) -> "Figure":  # noqa: UP037  # for inspect.signature
     """A matplotlib figure of what `top_terms` gave, with a panel for each label.
 
     >>> figure = plot_top_terms({"bug": [("leak", 3.1), ("crash", 2.5)], "docs": [("typo", 4.0)]})

@@ -59,7 +59,7 @@ class HuggingFaceTokenizer:
         """The ids of each text's tokens, which are their places in `token_names`."""
         try:
             return self._encode(texts)
-        except (TypeError, UnicodeEncodeError):  # how the package refuses a lone surrogate
+        except TypeError, UnicodeEncodeError:  # how the package refuses a lone surrogate
             return self._encode([_SURROGATE.sub("\ufffd", text) for text in texts])
 
 

@@ -63,7 +63,7 @@ class Part:
         if len(self.steps) > MAX_STEPS:
             raise NeedsRe
 
-    def __add__(self, other: "Part") -> "Part":
+    def __add__(self, other: Part) -> Part:
         first_atoms = self.first_atoms + (() if self.shortest else other.first_atoms)
         return Part(self.steps + other.steps, first_atoms, self.shortest + other.shortest)
 

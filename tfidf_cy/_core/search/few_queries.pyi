@@ -1,12 +1,10 @@
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
 from tfidf_cy._core.matrix.few_documents import FewDocuments
 from tfidf_cy._core.search.postings import Postings
 
-_Best: TypeAlias = tuple[NDArray[np.int64], NDArray[np.float32]]
+type _Best = tuple[NDArray[np.int64], NDArray[np.float32]]
 
 class FewQueries:
     def __init__(self, postings: Postings, columns: NDArray[np.int32], n_columns: int) -> None: ...

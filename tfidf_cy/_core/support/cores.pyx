@@ -10,10 +10,9 @@ from tfidf_cy._core.support.system cimport allow_cores, keep_off_my_core
 
 def default_threads():
     """The cores that the process may use, within its container's quota and OMP_NUM_THREADS."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     requested = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    limits = [cores, cpu_quota(), int(requested) if requested.isdecimal() else None]
-    return min(filter(None, limits), default=1)
+    most = int(requested) if requested.isdecimal() else None
+    return min(filter(None, [os.process_cpu_count(), cpu_quota(), most]), default=1)
 
 
 @cache

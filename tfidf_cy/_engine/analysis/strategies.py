@@ -160,7 +160,7 @@ def resolve_stemmer(algorithm: str) -> Callable[[str], str]:
         raise MissingExtraError.naming("stemmer=", "PyStemmer", "stem") from error
     try:
         stem_word = Stemmer.Stemmer(algorithm, 0).stemWord  # its cache would only repeat ours
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         choices = checks.suggest(algorithm, Stemmer.algorithms())
         raise ParameterError(f"There is no stemmer named {algorithm!r}. {choices}") from None
 

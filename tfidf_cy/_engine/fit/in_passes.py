@@ -47,7 +47,7 @@ class Share(NamedTuple):
     n_terms: int  # in those documents, of every length and whether counted here or not
     is_regular: bool = True  # each of their terms has one reading; see `has_one_reading`
 
-    def only(self, indices: Integers, keeps_spellings: bool = True) -> "Share":
+    def only(self, indices: Integers, keeps_spellings: bool = True) -> Share:
         whole = self.counts
         counts = TermCounts(
             whole.settings,

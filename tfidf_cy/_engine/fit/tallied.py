@@ -1,6 +1,6 @@
 """The values that pass between a fit's stages: terms with their tallies and the way to them."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from tfidf_cy._core.terms.terms import Terms
 from tfidf_cy._engine.term_arrays import Ids, Integers, Mask, labels_for
 
 # A structured array, with the fields "n_documents" and "count".
-Tallies: TypeAlias = NDArray[np.void]
+type Tallies = NDArray[np.void]
 
 
 def df_and_counts(tallies: Tallies) -> tuple[Integers, Integers]:
@@ -28,10 +28,10 @@ class Ngrams(NamedTuple):
     last_words: Ids  # each n-gram's last word, as its place in `words`
 
     @staticmethod
-    def of_words(words: Terms, tallies: Tallies, relabelling: Relabelling) -> "Ngrams":
+    def of_words(words: Terms, tallies: Tallies, relabelling: Relabelling) -> Ngrams:
         return Ngrams(words, tallies, relabelling, words, np.arange(len(words), dtype=np.int32))
 
-    def only(self, is_kept: Mask, n_threads: int | None) -> "Ngrams":
+    def only(self, is_kept: Mask, n_threads: int | None) -> Ngrams:
         if is_kept.all():
             return self
         kept = np.flatnonzero(is_kept)
@@ -52,7 +52,7 @@ class Pairs(NamedTuple):
     tallies: Tallies
     relabelling: Relabelling
 
-    def only(self, is_kept: Mask, n_threads: int | None) -> "Pairs":
+    def only(self, is_kept: Mask, n_threads: int | None) -> Pairs:
         if is_kept.all():
             return self
         kept = np.flatnonzero(is_kept)
@@ -77,7 +77,7 @@ class Candidates(NamedTuple):
     tallies: Tallies
     relabellings: dict[int, Relabelling]  # by n-gram length
 
-    def only(self, is_kept: Mask, n_threads: int | None) -> "Candidates":
+    def only(self, is_kept: Mask, n_threads: int | None) -> Candidates:
         if is_kept.all():
             return self
         kept = np.flatnonzero(is_kept)

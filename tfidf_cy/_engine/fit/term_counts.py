@@ -109,7 +109,7 @@ class TermCounts:
             and np.array_equal(self._counts, other._counts)
         )
 
-    def __add__(self, other: "TermCounts") -> "TermCounts":
+    def __add__(self, other: TermCounts) -> TermCounts:
         if not isinstance(other, TermCounts):
             return NotImplemented
         require_same_settings(self.settings, other.settings)
@@ -131,12 +131,12 @@ class TermCounts:
             self.spellings and other.spellings and combine([self.spellings, other.spellings]),
         )
 
-    def __radd__(self, other: int) -> "TermCounts":
+    def __radd__(self, other: int) -> TermCounts:
         """For the 0 that the built-in `sum` starts from."""
         return self if other == 0 else NotImplemented
 
     @staticmethod
-    def sum(parts: Iterable["TermCounts"]) -> "TermCounts":
+    def sum(parts: Iterable[TermCounts]) -> TermCounts:
         """Add many in a balanced tree, which is faster than one after another."""
         listed = list(parts)
         if not listed:

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from copy import copy
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from tfidf_cy._engine.analysis.strategies import check_count
 from tfidf_cy.errors import DocumentError
 from tfidf_cy.preprocessing import Preprocess
 
-Batches: TypeAlias = Generator[Batch, None, None]
-Texts: TypeAlias = list[str | None]  # None for a missing document, which the tokenizer never sees
+type Batches = Generator[Batch]
+type Texts = list[str | None]  # None for a missing document, which the tokenizer never sees
 
 # One call gets enough for the tokenizer's own threads, and no more: its results may be Python
 # objects of some 50 bytes a token, and Ctrl-C waits for it to return.

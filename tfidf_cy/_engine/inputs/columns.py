@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from itertools import zip_longest
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from tfidf_cy._core.analysis.reader import Analysis
 from tfidf_cy._core.inputs.documents import Batch
@@ -17,8 +17,8 @@ from tfidf_cy._support.caching import cached
 from tfidf_cy.errors import DocumentError, ParameterError
 from tfidf_cy.options import AnalysisOptions, Input, Missing
 
-ColumnName: TypeAlias = str | None  # None stands for the whole input
-Texts: TypeAlias = dict[ColumnName, list[Batch]]
+type ColumnName = str | None  # None stands for the whole input
+type Texts = dict[ColumnName, list[Batch]]
 
 _LINE_BREAK = re.compile("[\r\n]")
 
@@ -75,9 +75,7 @@ class ColumnReader:
         with ExitStack() as opened:
             return _collect(self._open(source, sys.maxsize, progress, opened))
 
-    def read_in_groups(
-        self, source: Any, n_rows: int, progress: bool
-    ) -> Generator[Texts, None, None]:
+    def read_in_groups(self, source: Any, n_rows: int, progress: bool) -> Generator[Texts]:
         """Each `n_rows` rows in turn. The caller closes the result, to release the source."""
         with ExitStack() as opened:
             columns = self._open(source, n_rows, progress, opened)

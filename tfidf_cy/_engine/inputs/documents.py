@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -27,8 +27,8 @@ from tfidf_cy._support.progress import progress_bar
 from tfidf_cy.errors import DocumentError
 
 # Adds the documents of one part to a batch until that is full, and returns whether it is.
-Fill: TypeAlias = Callable[[Batch], bool]
-Fills: TypeAlias = Generator[Fill, None, None]
+type Fill = Callable[[Batch], bool]
+type Fills = Generator[Fill]
 
 
 class Borrowed(NamedTuple):

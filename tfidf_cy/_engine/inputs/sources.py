@@ -8,7 +8,7 @@ a file that the caller opened is left open.
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from contextlib import closing
 from itertools import chain, islice, repeat
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from tfidf_cy._core.inputs.arrow_stream import ArrowStream, Chunk
 from tfidf_cy._support import checks
 from tfidf_cy.errors import DocumentError
 
-Parts: TypeAlias = Generator[Any, None, None]
-IsPart: TypeAlias = Callable[[Any], bool]  # whether a stream's item holds documents, or is one
+type Parts = Generator[Any]
+type IsPart = Callable[[Any], bool]  # whether a stream's item holds documents, or is one
 
 ROWS_AT_A_TIME = 1024  # where rows must be turned into Python objects
 

@@ -38,7 +38,7 @@ class Answers(NamedTuple):
     is_right: NDArray[np.bool_]
     weights: NDArray[np.float64]
 
-    def where(self, is_chosen: NDArray[np.bool_]) -> "Answers":
+    def where(self, is_chosen: NDArray[np.bool_]) -> Answers:
         return Answers(*(array[is_chosen] for array in self))  # type: ignore[arg-type]
 
 

@@ -95,7 +95,7 @@ def as_new_text(
     for number, span in enumerate(shape.spans):
         columns = slice(first, first + span.n_columns)
         if span.drops_unseen_terms:  # and if it has kept no term of just one row, those too
-            is_known[columns] = elsewhere[columns] >= min(frequencies[columns].min(), 2)
+            is_known[columns] = elsewhere[columns] >= frequencies[columns].min(initial=2)
         span_of[columns], first = number, columns.stop
     row_of = np.arange(n_rows).repeat(np.diff(held.indptr))
     kept = values * is_known[indices]

@@ -177,7 +177,7 @@ def _indicator_matrix() -> LabelError:
 
 
 def _of_one_type(values: list[Any], rows: list[int]) -> list[Label]:
-    labels = list(map(_plain, values, rows))
+    labels = list(map(_plain, values, rows, strict=True))
     for label, row in zip(labels, rows, strict=True):
         if type(label) is not type(labels[0]):
             raise LabelError(

@@ -96,7 +96,7 @@ def damaged(file: File, cause: Exception) -> ModelFileError:
     return ModelFileError(f"{name_of(file)} is damaged, or is no tfidf_cy model: {cause!s:.200}")
 
 
-def _binary(file: Any, method: str) -> "nullcontext[IO[bytes]]":
+def _binary(file: Any, method: str) -> nullcontext[IO[bytes]]:
     if isinstance(file, io.TextIOBase) or not hasattr(file, method):
         raise ParameterError(
             f"A model needs a path, or a file opened in binary mode; got {file!r:.100}."

@@ -21,7 +21,7 @@ class Packed(NamedTuple):
         """The arrays, named as those of an estimator within another."""
         return {f"{prefix}/{name}": array for name, array in self.arrays.items()}
 
-    def inner(self, prefix: str, header: dict[str, Any]) -> "Packed":
+    def inner(self, prefix: str, header: dict[str, Any]) -> Packed:
         """The inverse: the estimator with this header, whose arrays are under that prefix."""
         names = [name for name in self.arrays if name.startswith(f"{prefix}/")]
         return Packed(header, {name[len(prefix) + 1 :]: self.arrays[name] for name in names})

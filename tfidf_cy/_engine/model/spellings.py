@@ -27,7 +27,7 @@ class Spellings(NamedTuple):
         best = dict(zip(stems, words, strict=True))
         return {stem: word for stem, word in best.items() if stem != word}
 
-    def used_in(self, terms: Iterable[str], separator: str) -> "Spellings":
+    def used_in(self, terms: Iterable[str], separator: str) -> Spellings:
         """Just what is needed to show these terms. A model file reveals no other word."""
         used = {part for term in terms for part in _parts(term, separator)}
         pairs = sorted(self.commonest().items())

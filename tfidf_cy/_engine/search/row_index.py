@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,8 +30,6 @@ SCANS_PER_LISTING = 2000
 
 _QUERIES_IN_A_STEP = 4096  # for each thread; progress and limits are looked at between steps
 _N_SAMPLES, _SAMPLE_SIZE = 4, 128  # for an estimate of the number of pairs
-
-S = TypeVar("S", bound=Searcher)
 
 
 Best = tuple[NDArray[np.int64], NDArray[np.float32]]
@@ -116,7 +114,9 @@ class RowIndex:
         _search_in_steps(collectors, chosen, run)
         return collectors[0].roots(collectors[1:])
 
-    def _searchers(self, make: Callable[[Prefixes | None], S], n_queries: int, run: Run) -> list[S]:
+    def _searchers[S: Searcher](
+        self, make: Callable[[Prefixes | None], S], n_queries: int, run: Run
+    ) -> list[S]:
         prefixes = None
         is_worthwhile = run.min_score >= PREFIXES_FROM and n_queries >= SCANS_PER_LISTING
         if is_worthwhile and self.postings.has_unit_rows:

@@ -41,7 +41,7 @@ class Tables(NamedTuple):
 
     def postings(self) -> Postings:
         rows = Rows(self.starts, self.terms, self.weights)
-        longest_row = np.diff(self.starts).max(initial=0)
+        longest_row = int(np.diff(self.starts).max(initial=0))
         arrays = self.links, self.lists, self.entries, self.dense_terms, self.dense_codes
         return Postings(rows, *arrays, longest_row, *self.norms)
 

@@ -13,7 +13,7 @@ from tfidf_cy._core.matrix.weighting import Weighting
 from tfidf_cy._engine.transform.plan import Matrix
 from tfidf_cy.errors import MatrixError
 
-_KERNEL_DTYPES = tuple(map(np.dtype, (np.float64, np.float32, np.int64, np.int32)))
+_KERNEL_DTYPES = tuple(np.dtype(name) for name in ("float64", "float32", "int64", "int32"))
 
 
 def as_csr(matrix: Any, may_change: bool = False) -> Matrix:

@@ -4,10 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from tfidf_cy._core.inputs.documents import Batch
 from tfidf_cy._core.matrix.columns import Columns, HashedColumns, VocabularyColumns
@@ -27,12 +28,7 @@ from tfidf_cy._engine.model.weights import NORMS
 from tfidf_cy.errors import LimitError
 from tfidf_cy.options import HashingOptions
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
-
-    Matrix: TypeAlias = csr_matrix[Any]  # or a csr_array, if scikit-learn's settings ask for one
-else:
-    Matrix = Any
+type Matrix = sparse.csr_matrix[Any]  # or a csr_array, if scikit-learn's settings ask for one
 
 _MANY_TERMS = 20_000  # from here, a second thread pays for building the look-up tables
 _ROWS_IN_A_GROUP = 1 << 15  # bounds the counts that wait for a sink
@@ -59,11 +55,11 @@ class BasePlan(ABC):
     @abstractmethod
     def rows_in_groups(
         self, source: Any, n_rows: int, n_threads: int | None, progress: bool = False
-    ) -> Generator[Weigher, None, None]:
+    ) -> Generator[Weigher]:
         """The same for each `n_rows` documents in turn, without reading ahead."""
 
     @abstractmethod
-    def counting_unknown_terms(self) -> "BasePlan":
+    def counting_unknown_terms(self) -> BasePlan:
         """A plan whose l2 norm counts the terms without a column too, each as the rarest term."""
 
     def pour(
@@ -124,12 +120,12 @@ class Plan(BasePlan):
         """A tokenizer that works on batches is better given even a few texts in one call."""
         return self.analyzer.splitter.batch_function is None
 
-    def reweighted(self, weighting: Weighting) -> "Plan":
+    def reweighted(self, weighting: Weighting) -> Plan:
         """The same columns under another weighting."""
         table = self.counter.columns
         return Plan(self.analyzer, self._columns, weighting, self.dtype, 1, self._stem, table)
 
-    def counting_unknown_terms(self) -> "Plan":
+    def counting_unknown_terms(self) -> Plan:
         return self.reweighted(self.weighting.counting_unknown_terms())
 
     def columns_of(self, terms: Iterable[str]) -> list[int | None]:
@@ -148,10 +144,10 @@ class Plan(BasePlan):
 
     def rows_in_groups(
         self, source: Any, n_rows: int, n_threads: int | None, progress: bool = False
-    ) -> Generator[Weigher, None, None]:
+    ) -> Generator[Weigher]:
         documents = Documents(source, progress, n_threads)  # refuses a bad source at once
 
-        def groups() -> Generator[Weigher, None, None]:
+        def groups() -> Generator[Weigher]:
             with documents:
                 for group in in_groups(self.batches(documents, n_rows), n_rows):
                     yield self._rows(group, n_threads)

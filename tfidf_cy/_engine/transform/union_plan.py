@@ -30,7 +30,7 @@ class UnionPlan(BasePlan):
         few = FewDocuments(blocks if takes_few else [], NORMS[norm])
         super().__init__(sum(part.plan.n_columns for part in parts), dtype, few)
 
-    def counting_unknown_terms(self) -> "UnionPlan":
+    def counting_unknown_terms(self) -> UnionPlan:
         parts = [part._replace(plan=part.plan.counting_unknown_terms()) for part in self.parts]
         return UnionPlan(parts, self.reader, self.norm, self.dtype)
 
@@ -39,7 +39,7 @@ class UnionPlan(BasePlan):
 
     def rows_in_groups(
         self, source: Any, n_rows: int, n_threads: int | None, progress: bool = False
-    ) -> Generator[Weigher, None, None]:
+    ) -> Generator[Weigher]:
         with closing(self.reader.read_in_groups(source, n_rows, progress)) as groups:
             for texts in groups:
                 yield self.rows_of(texts, n_threads)

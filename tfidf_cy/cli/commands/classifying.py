@@ -145,7 +145,7 @@ def _training_text(values: dict[str, Any], noun: str, precision: float | None) -
         ", ".join(visible(found["term"]) for found in row["terms"])
         for row in values["labels"].values()
     )
-    lines += ["", *map("{}  {}".format, table.split("\n"), ["top terms", *terms]), ""]
+    lines += ["", *map("{}  {}".format, table.split("\n"), ["top terms", *terms], strict=True), ""]
     lines.append(f"Trained on all {values['records']:,}, and wrote the model to {values['model']}")
     if values["plot"] is not None:
         lines.append(f"Wrote the confusion matrix to {values['plot']}")

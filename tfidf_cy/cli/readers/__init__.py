@@ -90,14 +90,14 @@ class Input:
         name = flag(option, value)
         return UsageError(f"{name} cannot apply to {read_as}. If that is wrong, pass --format.")
 
-    def records(self) -> Generator[Records, None, None]:
+    def records(self) -> Generator[Records]:
         read = FORMATS[self.format].read
         with self._named_in_errors(), ExitStack() as stack:
             if self.path is not None and self._has_parts():
                 chunks = folder.read_parts(self.path, self.reading, read)
             else:
                 chunks = read(self.path, self.reading)
-            stack.callback(cast(Generator[Chunk, None, None], chunks).close)
+            stack.callback(cast(Generator[Chunk], chunks).close)
             records = records_of(chunks, self.reading)
             if self.path is not None and (self.is_folder or self.path.is_file()):
                 records = stack.enter_context(closing(items_ahead(records)))

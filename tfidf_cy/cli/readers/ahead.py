@@ -3,14 +3,11 @@
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _ITEMS_AHEAD = 8  # of a few megabytes each: more than the vectorizer takes at a time
 
 
-def items_ahead(items: Iterator[T]) -> Generator[T, None, None]:
+def items_ahead[T](items: Iterator[T]) -> Generator[T]:
     """The same items, none of which is None, made on another thread.
 
     Closing it waits for the item that is being made, so it is not for pipes.

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from tfidf_cy.errors import MissingExtraError
 
@@ -12,7 +12,7 @@ _CHUNK_ROWS = 4096
 _CHUNK_CHARACTERS = 2**22
 
 # A list of Python values, or an Arrow string array without nulls.
-Column: TypeAlias = Any
+type Column = Any
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ def _parsed(block: _Block, parse: _Parse, reading: Reading) -> list[Any]:
 
     try:
         return parse(block.text)
-    except (DecodeError, UnicodeDecodeError, RecursionError):
+    except DecodeError, UnicodeDecodeError, RecursionError:
         _check_utf8(block, reading)
     mended = _NOT_A_NUMBER.sub(lambda found: found[1] or b"null", block.text)
     mended = _HALF_PAIR.sub(lambda found: found[1] or b"?", mended)
@@ -152,7 +152,7 @@ def _malformed(block: _Block, parse: _Parse, complaint: str) -> InputError:
         for line, text in enumerate(block.text.splitlines(), block.first_line):
             try:
                 parse(text)
-            except (DecodeError, RecursionError):
+            except DecodeError, RecursionError:
                 start = text[:40].decode(errors="replace")
                 return InputError(
                     f"line {line:,} is not one whole JSON object: {start!r}. "

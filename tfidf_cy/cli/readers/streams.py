@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, cast
 
 from tfidf_cy.cli.errors import InputError
-from tfidf_cy.cli.readers.base import Reading, require
+from tfidf_cy.cli.readers.base import Reading
 from tfidf_cy.cli.readers.columns import listed
 
 BLOCK_BYTES = 2**18  # small enough to stay in cache between reading and parsing
@@ -38,16 +38,11 @@ def _unzip(file: BinaryIO) -> Any:
     return archive.open(_only_member(archive))
 
 
-def _unzstd(file: BinaryIO) -> Any:
-    require("pyarrow", "Reading .zst")
-    return io.BufferedReader(import_module("pyarrow").input_stream(file, compression="zstd"))
-
-
 _DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
     ".gz": lambda file: import_module("gzip").open(file),
     ".bz2": lambda file: import_module("bz2").open(file),
     ".xz": lambda file: import_module("lzma").open(file),
-    ".zst": _unzstd,
+    ".zst": lambda file: import_module("compression.zstd").open(file),
     ".zip": _unzip,
 }
 
@@ -68,6 +63,7 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
         if (ending := path.suffix.lower()) not in _DECOMPRESSORS:
             yield file
             return
+        from compression.zstd import ZstdError
         from lzma import LZMAError
 
         try:
@@ -80,6 +76,7 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
             RuntimeError,
             zlib.error,
             LZMAError,
+            ZstdError,
             zipfile.BadZipFile,
         ) as error:
             problem = f"it is damaged, cut short or not a readable {ending} file ({error})."

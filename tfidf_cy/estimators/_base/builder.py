@@ -1,19 +1,17 @@
 """A fluent way to give parameters."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from tfidf_cy._support.checks import suggest
 from tfidf_cy.errors import ParameterError
-
-T = TypeVar("T")
 
 
 class _NoSuchParameter(ParameterError, AttributeError):
     pass
 
 
-class Builder(Generic[T]):
+class Builder[T]:
     """Has a method for each parameter, which returns a new builder.
 
     >>> from tfidf_cy import TfidfVectorizer
@@ -26,13 +24,13 @@ class Builder(Generic[T]):
     ) -> None:
         self._make, self._names, self._given = make, names, given
 
-    def __getattr__(self, name: str) -> Callable[..., "Builder[T]"]:
+    def __getattr__(self, name: str) -> Callable[..., Builder[T]]:
         if name.startswith("_"):
             raise AttributeError(name)
         if name not in self._names:
             raise _NoSuchParameter(f"There is no parameter {name!r}. {suggest(name, self._names)}")
 
-        def with_value(value: Any, *more: Any) -> "Builder[T]":
+        def with_value(value: Any, *more: Any) -> Builder[T]:
             is_one_filter = name == "word_filters" and not isinstance(value, tuple | list)
             given = self._given | {name: (value, *more) if more or is_one_filter else value}
             return Builder(self._make, self._names, given)

@@ -5,7 +5,7 @@ import reprlib
 import sys
 from abc import abstractmethod
 from dataclasses import replace
-from typing import IO, Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from typing import IO, Any, ClassVar, Self
 
 from tfidf_cy._engine.model.packing import Packed
 from tfidf_cy._support import checks
@@ -15,13 +15,12 @@ from tfidf_cy.estimators._base.old_formats import state_from_format_1
 from tfidf_cy.estimators._base.parameters import RUN_ONLY, default_parameters, unknown_parameter
 from tfidf_cy.estimators._base.state import State
 
-S = TypeVar("S", bound=State)
-File: TypeAlias = str | os.PathLike[str] | IO[bytes]
+type File = str | os.PathLike[str] | IO[bytes]
 
 _SETS_KEY = "_sets_in_order"
 
 
-class Estimator(Generic[S]):
+class Estimator[S: State]:
     """Holds its parameters as attributes, and all else in `_state`.
 
     It follows scikit-learn's protocol without inheriting from scikit-learn, which is optional.

@@ -20,13 +20,13 @@ NGRAM_HOOKS = ("_word_ngrams", "_char_ngrams", "_char_wb_ngrams")  # private to 
 LONGEST_NGRAM = 128
 
 
-def overridden_hooks(vectorizer: "Vectorizer") -> list[str]:
+def overridden_hooks(vectorizer: Vectorizer) -> list[str]:
     kind, stock = type(vectorizer), vectorizer._stock_hooks
     return [n for n in HOOKS if n in vars(vectorizer) or getattr(kind, n) is not stock[n]]
 
 
 def new_analyzer(
-    vectorizer: "Vectorizer", options: AnalysisOptions, saved: Provenance | None
+    vectorizer: Vectorizer, options: AnalysisOptions, saved: Provenance | None
 ) -> Analyzer:
     """`saved` is the record of an analysis that this one must repeat."""
     if "build_analyzer" not in overridden_hooks(vectorizer):
@@ -35,7 +35,7 @@ def new_analyzer(
 
 
 def stock_analyzer(
-    vectorizer: "Vectorizer", options: AnalysisOptions, saved: Provenance | None
+    vectorizer: Vectorizer, options: AnalysisOptions, saved: Provenance | None
 ) -> Analyzer:
     """What `build_analyzer` gives unless it is overridden. It obeys the other hooks."""
     hooks = overridden_hooks(vectorizer)

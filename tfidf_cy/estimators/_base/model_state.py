@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from tfidf_cy._core.terms.terms import Terms
 from tfidf_cy._engine.analysis.plugin_record import Provenance
@@ -11,8 +11,6 @@ from tfidf_cy._engine.fit.fitter import Fitter
 from tfidf_cy._engine.model.model import Model
 from tfidf_cy._engine.model.packing import Packed, pack_model, unpack_model
 from tfidf_cy.estimators._base.state import State, derived
-
-T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -57,7 +55,7 @@ class ModelState(State):
         )
 
 
-class derived_from_analysis(derived[T]):
+class derived_from_analysis[T](derived[T]):
     """Like `derived`, but kept until an analysis parameter is set."""
 
     def store(self, state: ModelState) -> dict[str, T]:

@@ -5,13 +5,11 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
-from typing import Any, Protocol, TypeAlias, TypeVar, dataclass_transform
+from typing import Any, Protocol, dataclass_transform
 
 from tfidf_cy._support.checks import suggest
 from tfidf_cy.errors import ParameterError
 from tfidf_cy.options import SETTINGS
-
-T = TypeVar("T", bound=type)
 
 # The parameters that have no bearing on a result, and so are in no Config or model file.
 RUN_ONLY = {
@@ -34,11 +32,11 @@ class _Indexed(Protocol):
 
 
 # Documents as callers hold them: any iterable, column, table or stream.
-Source: TypeAlias = Iterable[object] | _ArrowStream | _ArrowArray | _Indexed
+type Source = Iterable[object] | _ArrowStream | _ArrowArray | _Indexed
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
-def with_parameters(cls: T) -> T:
+def with_parameters[T: type](cls: T) -> T:
     """Give the class a constructor that stores its annotated attributes, and its bases'.
 
     A real dataclass would do, but Dask and others identify one by its fields alone, and would
@@ -66,7 +64,7 @@ def with_parameters(cls: T) -> T:
     return described(cls)
 
 
-def described(cls: T) -> T:
+def described[T: type](cls: T) -> T:
     """Put the shared parameters' numpydoc entries in place of `{parameters}` in the docstring.
 
     They are the constructor's settings and RUN_ONLY parameters that it does not describe itself.

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from tfidf_cy._engine.fit.fitter import Fitter
 from tfidf_cy._engine.fit.term_counts import TermCounts
@@ -11,8 +11,6 @@ from tfidf_cy._engine.inputs.columns import ColumnReader, Excerpt
 from tfidf_cy._engine.model.model import Model
 from tfidf_cy.estimators._base.estimator import Estimator
 from tfidf_cy.estimators._base.model_state import ModelState
-
-E = TypeVar("E", bound=Estimator[Any])
 
 
 class Learner(NamedTuple):
@@ -39,7 +37,7 @@ class RemoteDocuments(ABC):
         """The same for their models."""
 
 
-def for_workers(estimator: E) -> E:
+def for_workers[E: Estimator[Any]](estimator: E) -> E:
     """A copy that only gives rows: on one thread, with no bar and without partial_fit's counts."""
     twin = object.__new__(type(estimator))
     if isinstance(estimator._state, ModelState):

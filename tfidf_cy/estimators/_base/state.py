@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import Any, Generic, Self, TypeVar
-
-T = TypeVar("T")
+from typing import Any, Self
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +24,7 @@ class State:
         return cls(**plain)
 
 
-class derived(Generic[T]):
+class derived[T]:
     """A property that is worked out from the parameters and the state, and kept with the state.
 
     Threads that race may each compute the value, and all get the first one stored.
