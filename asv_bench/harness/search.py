@@ -11,8 +11,9 @@ import numpy as np
 from benchmarks.corpora import read_corpus
 from benchmarks.search import N_QUERIES, cosine_vectorizer, subject_lines
 
+from harness.product import best_products
 from harness.rows import WHOLE_JOB, Disagreement, Row, cost, speedup
-from harness.timing import best_time, median_latency, rival_time
+from harness.timing import best_time, median_latency, settled_time
 from tfidf_cy import Bm25Vectorizer, TextIndex, load
 from tfidf_cy._core.support import simd
 
@@ -20,12 +21,6 @@ N_CORES = os.process_cpu_count() or 1
 PEER, RANGE = "peer", "search range"
 BM25S_PATTERN = r"(?u)\b\w\w+\b"
 LARGE = 2_000_000
-
-
-def _time(job: Callable[[], Any]) -> tuple[float, Any]:
-    """Seconds and result, for either side. Three runs are too few for a job of milliseconds."""
-    seconds, result = rival_time(job)
-    return best_time(job, seconds=0.2) if seconds < 0.05 else seconds, result
 
 
 def _require_same_scores(ours: Any, theirs: Any, min_score: float = 0) -> None:
@@ -44,25 +39,21 @@ class Product:
             return rows, rows.T.tocsr()
 
         self.vectorizer = vectorizer.set_params(dtype=np.float32)
-        self.fit_seconds, (self.rows, self.columns) = _time(prepare)
+        self.fit_seconds, (self.rows, self.columns) = settled_time(prepare)
 
-    def best(self, queries: Any, k: int, min_score: float = 0) -> Any:
-        from sp_matmul_rs import sp_matmul_topn
-
-        return sp_matmul_topn(
-            queries, self.columns, k, min_score or None, sort=True, n_threads=N_CORES
-        )
-
-    def search(self, queries: list[str], k: int) -> Any:
+    def search(self, queries: list[str], k: int) -> tuple[float, Any]:
+        """Seconds from the queries' text, and their best scores."""
         transform = getattr(self.vectorizer, "transform_queries", self.vectorizer.transform)
-        return self.best(transform(queries), k)
+        to_rows, rows = settled_time(partial(transform, queries))
+        seconds, best = best_products(rows, self.columns, k)
+        return to_rows + seconds, _padded(best, k)
 
     def neighbors(self, k: int, min_score: float) -> tuple[float, Any]:
         """Seconds for the whole job, scaled from the first rows, and those rows' scores."""
         n_rows = self.rows.shape[0]
         sample = self.rows[: 2_000_000_000 // self.rows.nnz + 100]
-        setup, _ = _time(partial(self.best, sample[:1], k + 1, min_score))
-        seconds, best = _time(partial(self.best, sample, k + 1, min_score))
+        setup, _ = best_products(sample[:1], self.columns, k + 1, min_score)
+        seconds, best = best_products(sample, self.columns, k + 1, min_score)
         scaled = setup + (seconds - setup) * n_rows / sample.shape[0]
         return self.fit_seconds + scaled, _padded(best, k + 1)[:, 1:]  # the first is the row itself
 
@@ -130,7 +121,7 @@ def against_bm25s(folder: Path | None) -> Iterator[Row]:
         return model
 
     build(texts[:100])  # which compiles its loops
-    seconds, model = _time(build)
+    seconds, model = settled_time(build)
     # The default index also keeps one-letter words, so it does a little more than this one.
     same_words = TextIndex(Bm25Vectorizer(token_pattern=BM25S_PATTERN)).fit(texts)
     found, expected = same_words.search(queries).scores, _bm25s_search(model, queries)
@@ -140,7 +131,7 @@ def against_bm25s(folder: Path | None) -> Iterator[Row]:
     index, theirs = _index("commits", "bm25", folder, None), partial(_bm25s_search, model)
     ours, (seconds, _) = (
         best_time(lambda: index.search(queries)),
-        _time(lambda: theirs(queries)),
+        settled_time(lambda: theirs(queries)),
     )
     yield speedup(WHOLE_JOB, "search", ours, "bm25s", seconds, 5)
     ours = median_latency(lambda one: index.search(one[0]), queries)
@@ -151,7 +142,7 @@ def against_bm25s(folder: Path | None) -> Iterator[Row]:
         model.save(place, show_progress=False)
         ours = best_time(lambda: load(path).search(queries[0]))
         reopen = partial(bm25s.BM25.load, place, mmap=True, backend="numpy", show_progress=False)
-        seconds, _ = _time(lambda: _bm25s_search(reopen(), queries[:1]))
+        seconds, _ = settled_time(lambda: _bm25s_search(reopen(), queries[:1]))
     yield speedup(PEER, "open-index", ours, "bm25s", seconds, 1)
 
 
@@ -177,7 +168,7 @@ def against_tantivy(folder: Path | None) -> Iterator[Row]:
         return partial(search, theirs, theirs.searcher())
 
     syntax = {code: " " for code in range(128) if not chr(code).isalnum()}
-    seconds, theirs = _time(build)
+    seconds, theirs = settled_time(build)
     index = _index("commits", "bm25", folder, None)
     if not np.isclose(sum(map(theirs, queries)), (index.search(queries).rows >= 0).sum(), 0.05):
         raise Disagreement("tantivy finds another number of hits")
@@ -193,7 +184,7 @@ def against_string_grouper(folder: Path | None) -> Iterator[Row]:
     from string_grouper import match_strings
 
     names = _texts("names", folder)
-    seconds, matches = _time(
+    seconds, matches = settled_time(
         lambda: match_strings(
             pd.Series(names), min_similarity=0.8, max_n_matches=11, number_of_processes=N_CORES
         )
@@ -208,7 +199,7 @@ def _our_neighbors(
     corpus: str, folder: Path | None, size: int | None, k: int, min_score: float
 ) -> tuple[float, Any]:
     texts, index = _texts(corpus, folder, size), TextIndex(cosine_vectorizer(corpus))
-    return _time(lambda: index.fit(texts).neighbors(k, min_score).scores)
+    return settled_time(lambda: index.fit(texts).neighbors(k, min_score).scores)
 
 
 def _neighbors_row(
@@ -228,9 +219,9 @@ def _search_row(
     """Under cosine the queries are documents, so they have no unknown terms."""
     queries = subject_lines(folder) if scoring == "bm25" else _texts(corpus, folder, size)
     queries, index = queries[:N_QUERIES], _index(corpus, scoring, folder, size)
-    theirs, best = _time(partial(_product(corpus, scoring, folder, size).search, queries, k))
-    ours, hits = _time(partial(index.search, queries, k))
-    _require_same_scores(hits.scores, _padded(best, k))
+    theirs, expected = _product(corpus, scoring, folder, size).search(queries, k)
+    ours, hits = settled_time(partial(index.search, queries, k))
+    _require_same_scores(hits.scores, expected)
     yield speedup(kind, name, ours, "sp_matmul_rs", theirs, least)
 
 

@@ -34,6 +34,12 @@ def rival_time(job: Callable[[], Any]) -> tuple[float, Any]:
     return min(times), result
 
 
+def settled_time(job: Callable[[], Any]) -> tuple[float, Any]:
+    """Seconds and result, for either side. Three runs are too few for a job of milliseconds."""
+    seconds, result = rival_time(job)
+    return best_time(job, seconds=0.2) if seconds < 0.05 else seconds, result
+
+
 def quick_time(job: Callable[[], Any]) -> float:
     """A rough time: that of one run if the job is slow, and otherwise the best of a few."""
     first, _ = timed(job)
