@@ -22,7 +22,8 @@ write_fingerprints_once() {
 
 # Compares the results of the current `python` with those of GCC's build for this machine.
 compare_bits() {
-    python tests/platforms/fingerprints.py | tr -d '\r' >"$STEP/fingerprints"
+    python tests/platforms/fingerprints.py | tr -d '\r' >"$STEP/fingerprints" ||
+        fail "$(head -n 80 "$STEP/fingerprints")"
     (unset -f python && in_turn fingerprints write_fingerprints_once)
     diff "$RUN/fingerprints" "$STEP/fingerprints"
     echo "$(wc -l <"$STEP/fingerprints") results equal x86-64 Linux's, bit for bit."
@@ -100,8 +101,7 @@ step_windows() {
     apt_install gcc-mingw-w64-x86-64-win32 wine wine64
     install_foreign_python win-64 x86_64-pc-windows-msvc Lib/site-packages "${TEST_PACKAGES[@]}"
     # MinGW does not align the stack for AVX, so its assembler must not assume that it does.
-    TFIDF_CY_BUILD=quick cross_build win-amd64 ".cp$PYTHON_TAG-win_amd64.pyd" \
-        "$STEP/python/include" \
+    TFIDF_CY_BUILD=quick cross_build win-amd64 ".cp$PYTHON_TAG-win_amd64.pyd" "$STEP/python/include" \
         "ccache x86_64-w64-mingw32-gcc -DMS_WIN64= -Wa,-muse-unaligned-vector-move" \
         "-shared -static-libgcc $STEP/python/python$PYTHON_TAG.dll"
     # Wine's folder links to the root of the file system, so it is kept away from the checkout.
@@ -109,6 +109,7 @@ step_windows() {
     trap 'wineserver --kill || true; rm -rf "$WINEPREFIX"' EXIT
     # Wine 8's own C runtime lacks functions that numpy calls, so Python's copy is used.
     export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b"
+    rm "$STEP/python/DLLs/_wmi.pyd" # which crashes Wine 8, and which Python can do without
     wine winecfg -v win10 </dev/null >"$STEP/wine.log" 2>&1
     # Under Wine, Python can write to a pipe but not to a file that the shell opened.
     python() { wine "$STEP/python/python.exe" "$@" </dev/null 2>&1 | cat; }
@@ -121,6 +122,7 @@ step_windows() {
 
 # Linking against libpython, which a real build does not, shows that every symbol resolves.
 step_macos() {
+    export CONDA_OVERRIDE_OSX=14 # the version of macOS, which micromamba cannot detect here
     install_foreign_python osx-arm64 aarch64-apple-darwin "lib/$PYTHON_NAME/site-packages"
     uv pip install --python "$WORK/tools" --target "$STEP/zig" ziglang
     export ZIG_GLOBAL_CACHE_DIR=$WORK/cache/zig
