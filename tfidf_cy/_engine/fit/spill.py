@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from tfidf_cy._core.fit.id_streams import Stream
@@ -53,4 +53,5 @@ class StreamStore:
 
     def close(self) -> None:
         if self._file is not None:
-            self._file.raw.close()  # type: ignore[attr-defined]  # a flush could fail again
+            with suppress(OSError):  # a failed write fails again here, and the file still closes
+                self._file.close()
