@@ -37,17 +37,21 @@ else:
     compile_flags = [*MODE_FLAGS[MODE], "-ffp-contract=off", "-Wno-unused-function"]
     link_flags = MODE_FLAGS[MODE]
 
+# Cython writes this module, with the memoryview types that each extension would otherwise repeat.
+SHARED = "tfidf_cy._core.cython_runtime"
+sources = {".".join(pyx.with_suffix("").parts): [pyx.as_posix()] for pyx in CORE.rglob("*.pyx")}
+
 extensions = [
     Extension(
-        ".".join(source.with_suffix("").parts),
-        [source.as_posix()],
+        name,
+        files,
         depends=[header.as_posix() for header in sorted(Path("tfidf_cy").rglob("*.h"))],
         include_dirs=[(CORE / "support").as_posix(), "tfidf_cy/include"],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         extra_compile_args=compile_flags,
         extra_link_args=link_flags,
     )
-    for source in sorted(CORE.rglob("*.pyx"))
+    for name, files in sorted({SHARED: [], **sources}.items())
 ]
 
 if __name__ == "__main__":  # Cython's worker processes may import this file
@@ -56,6 +60,7 @@ if __name__ == "__main__":  # Cython's worker processes may import this file
             extensions,
             nthreads=N_JOBS,
             build_dir=BUILD_DIR,
+            shared_utility_qualified_name=SHARED,
             # The sanitizers and gcov then report lines of the Cython sources, and not of the C.
             emit_linenums=IS_INSTRUMENTED,
             c_line_in_traceback=False,

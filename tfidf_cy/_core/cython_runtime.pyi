@@ -1,0 +1,1 @@
+"""Cython writes this module, for the other extensions alone. See setup.py."""
