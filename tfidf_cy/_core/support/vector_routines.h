@@ -20,7 +20,7 @@ static inline void classify_portable(const uint8_t *text, size_t blocks, const u
 
 /* An edge is a bit that differs from the one before it. Edges are written eight at a time, needed
  * or not, so that the loop's branch is easy to predict. The next block overwrites the surplus. */
-ALWAYS_INLINE size_t find_edges_portable(const uint64_t *masks, size_t blocks, uint64_t carry,
+static inline size_t find_edges_portable(const uint64_t *masks, size_t blocks, uint64_t carry,
                                          uint32_t offset, uint32_t *edges) {
     size_t found = 0;
     for (size_t block = 0; block < blocks; block++, offset += 64) {
@@ -83,10 +83,23 @@ FOR_AVX2 void classify_avx2(const uint8_t *text, size_t blocks, const uint8_t *m
     }
 }
 
-/* The portable loop, compiled with the instructions that count and clear bits in one step. */
+/* Every four bits of a block take one load from `set_bits` and one store, with no branch that
+ * depends on the text. */
 FOR_AVX2 size_t find_edges_avx2(const uint64_t *masks, size_t blocks, uint64_t carry,
                                 uint32_t offset, uint32_t *edges) {
-    return find_edges_portable(masks, blocks, carry, offset, edges);
+    uint32_t *next = edges;
+    __m128i first = _mm_set1_epi32(offset);
+    for (size_t block = 0; block < blocks; block++) {
+        uint64_t changes = masks[block] ^ (masks[block] << 1 | carry);
+        carry = masks[block] >> 63;
+        for (int shift = 0; shift < 64; shift += 4) {
+            __m128i positions = _mm_loadu_si128((const __m128i *)set_bits[changes >> shift & 15]);
+            _mm_storeu_si128((__m128i *)next, _mm_add_epi32(positions, first));
+            next += count_bits(changes >> shift & 15);
+            first = _mm_add_epi32(first, _mm_set1_epi32(4));
+        }
+    }
+    return next - edges;
 }
 
 /* `positions` holds the bytes 0 to 63. Compressing it by a block's edges leaves their positions,
@@ -195,8 +208,7 @@ static inline void classify_neon(const uint8_t *text, size_t blocks, const uint8
     }
 }
 
-/* Every four bits of a block take one load from `set_bits` and one store, with no branch that
- * depends on the text. */
+/* As with AVX2, but NEON has no quick count of a few bits. */
 static inline size_t find_edges_neon(const uint64_t *masks, size_t blocks, uint64_t carry,
                                      uint32_t offset, uint32_t *edges) {
     uint32_t *next = edges;
