@@ -125,6 +125,14 @@ def test_unknown_terms_count_in_a_querys_length():
     assert index.search([]).rows.shape == (0, 10)
 
 
+@pytest.mark.parametrize("n_repeats", [1, 15, 16, 17, 63, 64, 100])
+def test_an_unknown_term_with_the_largest_hash_counts_too(n_repeats, instruction_set):
+    """The hash of aslxwnmo has every bit set, like what a sorting network pads a row with."""
+    index = TextIndex(TfidfVectorizer(use_idf=False)).fit(["Bern", "Basel"])
+    score = index.search("Bern Township" + " aslxwnmo" * n_repeats).scores[0]
+    assert score == pytest.approx((2 + n_repeats**2) ** -0.5)
+
+
 @pytest.mark.parametrize("limit", [{"max_features": 10**6}, {"min_df": 0.01}, {"max_df": 50}])
 def test_a_limit_that_cannot_have_dropped_a_term_changes_no_score(limit):
     index = TextIndex(TfidfVectorizer(**limit)).fit(["Bern", "Oslo"])

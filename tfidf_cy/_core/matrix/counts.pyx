@@ -1,8 +1,8 @@
 """Turns a document's keys into a row: its distinct columns in order, with their counts.
 
-The keys are sorted, and runs of equal ones are counted. With AVX-512 a sorting network does both
-for all but huge rows. Otherwise a short row is sorted by rank and a long one by radix. None of
-these needs memory or time that grows with the number of columns. A count takes 31 bits.
+The keys are sorted, and runs of equal ones are counted. With AVX2 or AVX-512 a sorting network
+does both for all but huge rows. Otherwise a short row is sorted by rank and a long one by radix.
+None of these needs memory or time that grows with the number of columns. A count takes 31 bits.
 """
 
 cimport cython
@@ -107,7 +107,7 @@ cdef class RowCounter:
         return 0
 
     cdef int count(self, size_t row, u32* keys, size_t n_keys) except -1 nogil:
-        """`keys` lies in a Buffer, holds no NO_ID, and is overwritten."""
+        """`keys` lies in a Buffer, and is overwritten."""
         # Counting by rank needs room for every key, and the others for every distinct one.
         cdef size_t most = min(n_keys, max(<size_t>SHORT_ROW, <size_t>1 << self.key_bits))
         cdef Entry* entries = <Entry*>room_for_row(self.arena, most * sizeof(Entry), row)
