@@ -16,12 +16,16 @@ VENV = Path(os.environ.get("VENV") or ROOT / ".venv").resolve()
 PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 
 
+def is_new_enough(python):
+    check = "import sys; sys.exit(sys.version_info < (3, 14))"
+    return not subprocess.call([python, "-c", check], stderr=subprocess.DEVNULL)
+
+
 def find_python():
     usual = [sys.executable, "python3.15", "python3.14", "python"]
-    is_new_enough = ["-c", "import sys; sys.exit(sys.version_info < (3, 14))"]
     for name in [os.environ["PYTHON"]] if os.environ.get("PYTHON") else usual:
         python = shutil.which(name)
-        if python and not subprocess.call([python, *is_new_enough], stderr=subprocess.DEVNULL):
+        if python and is_new_enough(python):
             return python
     sys.exit("tfidf-cy needs Python 3.14 or newer. Set PYTHON to such an interpreter.")
 
@@ -38,6 +42,10 @@ def run(extra, program, *arguments):
     if not all(shutil.which(name, path=str(PROGRAMS)) for name in ("python", "pip")):
         print("Making a virtual environment in", VENV, file=sys.stderr, flush=True)
         set_up(find_python(), "-m", "venv", VENV)
+    elif not is_new_enough(str(PROGRAMS / "python")):
+        sys.exit(
+            f"{VENV} has a Python older than 3.14. Delete that folder, or set VENV to another."
+        )
     set_up(PROGRAMS / "python", ROOT / "scripts" / "install.py", extra)
     os.environ["PATH"] = str(PROGRAMS) + os.pathsep + os.environ.get("PATH", "")
     command = [str(PROGRAMS / program), *arguments]
