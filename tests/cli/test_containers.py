@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import sys
 import zipfile
 
 import pytest
@@ -42,6 +43,13 @@ def test_a_compressed_table(cli, name):
     cli.assert_reads(DOCUMENTS, cli.file(name, content))
     assert "cut short" in cli.error("fit", cli.file(name, content[:-9]))
     assert "damaged" in cli.error("fit", cli.file(name, TABLE))
+
+
+def test_a_python_without_zstandard_still_reads_the_others(cli, monkeypatch):
+    monkeypatch.delitem(sys.modules, "compression.zstd", raising=False)
+    monkeypatch.setitem(sys.modules, "_zstd", None)
+    cli.assert_reads(DOCUMENTS, cli.file("a.csv.gz", gzip.compress(TABLE)))
+    assert "built without .zst" in cli.error("fit", cli.file("a.csv.zst", TABLE))
 
 
 def test_an_archive_of_several_files_is_refused(cli):

@@ -47,6 +47,13 @@ _DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
 }
 
 
+def _is_from_decompressing(error: Exception) -> bool:
+    if type(error).__name__ in ("LZMAError", "ZstdError"):  # Python may lack their modules
+        return True
+    # zipfile raises RuntimeError for a password and for a method that it lacks.
+    return isinstance(error, OSError | EOFError | RuntimeError | zlib.error | zipfile.BadZipFile)
+
+
 def standard_input() -> BinaryIO:
     if sys.stdin is None:
         raise InputError("there is nothing to read: the stream is closed.")
@@ -63,22 +70,14 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
         if (ending := path.suffix.lower()) not in _DECOMPRESSORS:
             yield file
             return
-        from compression.zstd import ZstdError
-        from lzma import LZMAError
-
         try:
             with _DECOMPRESSORS[ending](file) as stream:
                 yield stream
-        # zipfile raises RuntimeError for a password and for a method that it lacks.
-        except (
-            OSError,
-            EOFError,
-            RuntimeError,
-            zlib.error,
-            LZMAError,
-            ZstdError,
-            zipfile.BadZipFile,
-        ) as error:
+        except Exception as error:
+            if isinstance(error, ImportError) and error.name in ("_bz2", "_lzma", "_zstd"):
+                raise InputError(f"this Python was built without {ending}. Unpack it.") from None
+            if not _is_from_decompressing(error):
+                raise
             problem = f"it is damaged, cut short or not a readable {ending} file ({error})."
             raise InputError(problem) from None
 
