@@ -10,9 +10,9 @@ from tfidf_cy._support.migration import FORMAT_VERSION, VERSION_KEY, unpickled_s
 from tfidf_cy.errors import ParameterError
 
 type Tokenize = Callable[[Any], Any]
-type WordFilterSetting = str | tuple[str, Mapping[str, Any]] | Callable[[str], Any]
 
-# These are read at run time, by `get_args`, which does not see through a `type` statement.
+# Checks and docstrings are made from these at run time, and a `type` statement would hide them.
+WordFilterSetting = str | tuple[str, Mapping[str, Any]] | Callable[[str], Any]
 Input = Literal["content", "file", "filename", "tokens"]
 DecodeError = Literal["strict", "ignore", "replace"]
 Missing = Literal["error", "empty"]

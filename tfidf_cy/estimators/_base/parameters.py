@@ -85,8 +85,7 @@ def _entry(name: str, annotation: Any, default: Any) -> str:
     description = RUN_ONLY.get(name) or SETTINGS[name].metadata["description"]
     kind = "dtype" if name == "dtype" else inspect.formatannotation(annotation)
     kind = re.sub(r"Literal\[(.*?)\]", r"{\1}", re.sub(r"[\w.]+\.", "", kind))
-    kind = re.sub(r"Callable\[\[\w+\], \w+\]", "callable", kind).replace("NoneType", "None")
-    kind = re.sub(r"^Optional\[(.*)\]$", r"\1 | None", re.sub(r"^Union\[(.*)\]$", r"\1", kind))
+    kind = re.sub(r"Callable\[\[\w+\], \w+\]", "callable", kind)
     shown = default.__name__ if isinstance(default, type) else repr(default)
     lines = textwrap.wrap(description, 88, break_on_hyphens=False)
     return "\n    ".join([f"{name} : {kind.replace(' | ', ' or ')}, default={shown}", *lines])
