@@ -33,7 +33,7 @@ compare_bits() {
 step_clang() {
     apt_install clang
     CFLAGS=$PLAIN_C CC=clang LDSHARED="clang -shared" enter_build "$OLDEST_PYTHON" --extra test
-    python -m pytest --quiet -m "$EXAMPLES_ONLY"
+    python -m pytest --quiet -m "$EXAMPLES_ONLY" tests/{analysis,inputs,linear,matrix,model,search}
     compare_bits
 }
 
@@ -110,6 +110,9 @@ step_windows() {
     # Wine 8's own C runtime lacks functions that numpy calls, so Python's copy is used.
     export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b"
     rm "$STEP/python/DLLs/_wmi.pyd" # which crashes Wine 8, and which Python can do without
+    # Wine 8 lacks the library that gives hypothesis its random bytes, so an older one stands in.
+    printf 'EXPORTS\nProcessPrng=advapi32.SystemFunction036\n' >"$STEP/random.def"
+    x86_64-w64-mingw32-gcc -shared "$STEP/random.def" -o "$STEP/python/bcryptprimitives.dll"
     wine winecfg -v win10 </dev/null >"$STEP/wine.log" 2>&1
     # Under Wine, Python can write to a pipe but not to a file that the shell opened.
     python() { wine "$STEP/python/python.exe" "$@" </dev/null 2>&1 | cat; }
